@@ -1,0 +1,5 @@
+"""Validated tables, their readers, and the embedded data sets."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

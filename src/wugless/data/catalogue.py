@@ -1,0 +1,58 @@
+"""The embedded data sets, by name. Their makers and licences are in embedded/CREDITS.md."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from wugless.data.counts import Counts
+from wugless.data.counts_table import read_counts
+from wugless.errors import unknown
+
+EMBEDDED = Path(__file__).with_name("embedded")
+
+
+@dataclass(frozen=True)
+class Dataset:
+    kind: str
+    description: str
+    credit: str
+    read: Callable[[str], Any]
+
+
+def _counts(name: str) -> Counts:
+    return replace(read_counts(EMBEDDED / f"{name}.csv"), source=name)
+
+
+_OPENCORPORA = "paradigms from OpenCorpora (CC BY-SA 3.0), through pymorphy3"
+
+DATASETS = {
+    "rnc-verbs": Dataset(
+        "counts",
+        "Non-past cells of Russian second-conjugation verbs in the Russian National Corpus",
+        "Russian National Corpus (ruscorpora.ru; Savchuk et al. 2024, Voprosy jazykoznanija 2: "
+        f"7–34); {_OPENCORPORA}",
+        _counts,
+    ),
+    "subtitles-verbs": Dataset(
+        "counts",
+        "Non-past cells of Russian second-conjugation verbs in film subtitles",
+        f"OpenSubtitles 2018, counted by Hermit Dave (CC BY-SA 4.0); {_OPENCORPORA}",
+        _counts,
+    ),
+}
+
+
+def load(name: str) -> Any:
+    """An embedded data set; `datasets` lists them."""
+    if name not in DATASETS:
+        raise unknown("data set", name, DATASETS)
+    return DATASETS[name].read(name)
+
+
+def datasets() -> pd.DataFrame:
+    """The name, kind, description and credit of each embedded data set."""
+    rows = [(name, d.kind, d.description, d.credit) for name, d in DATASETS.items()]
+    return pd.DataFrame(rows, columns=["name", "kind", "description", "credit"])

@@ -1,0 +1,46 @@
+"""The operational definition of a gap in Daland, Sims & Pierrehumbert (2007: §2.2)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wugless.data.counts import Bools
+from wugless.errors import InputError
+
+THIRD_PERSON = ("3sg", "3pl")
+
+
+@dataclass(frozen=True)
+class GapRule:
+    """A gap: over `min_tokens` tokens, under `max_third` of them third person, and under
+    `max_share` of them in the cell.
+
+    The third-person criterion counts the cells 3sg and 3pl, other than the cell under study. It
+    lapses where the table has no further cells, since no lexeme could then be a gap.
+    Counts may have any leading axes; the last runs over `cells`, and `cell` indexes it.
+    """
+
+    min_tokens: float = 36
+    max_third: float = 0.85
+    max_share: float = 0.02
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.min_tokens < np.inf:
+            raise InputError(f"min_tokens must be 0 or more, not {self.min_tokens}.")
+        for name in ("max_third", "max_share"):
+            if not 0 < getattr(self, name) <= 1:
+                raise InputError(f"{name} is a share above 0, up to 1, not {getattr(self, name)}.")
+
+    def eligible(self, count: NDArray, cells: Sequence[str], cell: int) -> Bools:
+        total = count.sum(axis=-1)
+        third = [k for k, name in enumerate(cells) if name.casefold() in THIRD_PERSON and k != cell]
+        if len(third) == len(cells) - 1:
+            third = []
+        share = count[..., third].sum(axis=-1) / np.maximum(total, 1e-300)
+        return (total > self.min_tokens) & (share < self.max_third)
+
+    def gaps(self, count: NDArray, cells: Sequence[str], cell: int) -> Bools:
+        share = count[..., cell] / np.maximum(count.sum(axis=-1), 1e-300)
+        return self.eligible(count, cells, cell) & (share < self.max_share)

@@ -1,0 +1,1 @@
+"""What is particular to Russian. The dictionary comes with the extra ``russian``."""
