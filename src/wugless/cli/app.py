@@ -1,0 +1,38 @@
+"""The ``wugless`` command."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from wugless.cli import data
+from wugless.errors import InputError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.add_typer(data.app, name="data")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"wugless {version('wugless')}")
+        raise typer.Exit
+
+
+@app.callback()
+def wugless(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Generative models of where morphology fails."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Exit with 0 when done, 2 for bad input, and 3 for a fit that failed its diagnostics."""
+    try:
+        app(arguments, prog_name="wugless")
+    except (InputError, OSError) as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(2)
