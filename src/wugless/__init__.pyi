@@ -1,4 +1,10 @@
 from . import data as data
 from . import learners as learners
+from . import models as models
 from . import report as report
+from . import simulate as simulate
 from .errors import InputError as InputError
+from .inference import Fit as Fit
+from .inference import compare as compare
+from .inference import fit as fit
+from .inference import load as load

@@ -5,10 +5,12 @@ from typing import Annotated
 
 import typer
 
-from wugless.cli import data
+from wugless.cli import data, gaps, paradigms
 from wugless.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(gaps.gaps)
+app.command()(paradigms.paradigms)
 app.add_typer(data.app, name="data")
 
 

@@ -59,9 +59,8 @@ def counts_from(
     names = None if cells is None else [name.strip() for name in cells.split(",")]
     embedded = wl.data.datasets().query("kind == 'counts'")["name"].tolist()
     if source in embedded:
-        if names is not None:
-            raise wl.InputError(f"--cells is for files. Export {source} to choose among its cells.")
-        return wl.data.load(source).floored(floor)
+        counts = wl.data.load(source)
+        return counts.select(names or counts.cells).floored(floor)
     if not Path(source).exists():
         raise wl.InputError(f"{source} is neither a file nor one of {', '.join(embedded)}.")
     return wl.data.read_counts(source, floor=floor, cells=names, attributes=attributes)

@@ -18,6 +18,7 @@ Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
 
 STEM_FINAL = "stem_final"
+GRAMMATICAL = ("aspect", "reflexive")  # attributes that bear on how a lexeme is used
 _ARRAYS = ("count", "lower", "upper", "shared")
 
 
@@ -115,6 +116,20 @@ class Counts:
         at = np.arange(len(self))[rows if isinstance(rows, slice) else np.asarray(rows)]
         arrays = {name: getattr(self, name)[at] for name in _ARRAYS}
         return replace(self, attributes=self.attributes.iloc[at], **arrays)
+
+    def select(self, cells: Sequence[str]) -> Self:
+        """These cells alone, in this order and spelling."""
+        at = [self.cell_index(cell) for cell in cells]
+        arrays = {name: np.ascontiguousarray(getattr(self, name)[:, at]) for name in _ARRAYS}
+        return replace(self, cells=tuple(cells), **arrays)
+
+    def extended(self, other: Self) -> Self:
+        """These lexemes, followed by those of `other` that are not among them."""
+        new = ~other.lexemes.isin(self.lexemes)
+        other = other.select(self.cells)
+        arrays = {n: np.vstack([getattr(self, n), getattr(other, n)[new]]) for n in _ARRAYS}
+        attributes = pd.concat([self.attributes, other.attributes[new]], join="inner")
+        return replace(self, attributes=attributes, **arrays)
 
     def floored(self, floor: int) -> Self:
         """The table in which a count under `floor` is known only to lie in 0 … floor − 1."""

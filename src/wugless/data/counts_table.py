@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from wugless.data.counts import STEM_FINAL, Bools, Counts, Ints, point_values
+from wugless.data.counts import GRAMMATICAL, STEM_FINAL, Bools, Counts, Ints, point_values
 from wugless.data.tables import Table, read_table
 from wugless.errors import InputError
 from wugless.files import whole_file
 
 _BOUNDS = ("lower", "upper", "shared")
 _RESERVED = ("lexeme", "floor", "simulated", "total")
-_ATTRIBUTES = (STEM_FINAL, "aspect", "reflexive")
+_ATTRIBUTES = (STEM_FINAL, *GRAMMATICAL)
 _YES, _NO = ("yes", "true", "1"), ("", "no", "false", "0")
 
 

@@ -1,0 +1,64 @@
+"""``wugless paradigms``"""
+
+from typing import Annotated, Literal
+
+from typer import Option
+
+import wugless as wl
+from wugless.cli import fitting, options
+from wugless.cli.results import Results
+from wugless.seeds import resolve_seed
+
+
+def paradigms(
+    counts: options.CountsSource = "rnc-verbs",
+    centre: Annotated[
+        Literal["mean", "mode"],
+        Option(help="mean infers h⁰ and the concentration; mode is the paper's learner."),
+    ] = "mean",
+    beta: Annotated[float, Option(help="Strength of analogy in the paper's learner.")] = 1.25,
+    analogy: Annotated[
+        Literal["random", "phonological"] | None,
+        Option(help="Whether h⁰ depends on stem_final. Default: phonological, if there is one."),
+    ] = None,
+    kappa: Annotated[
+        int | None, Option(min=1, help="Lexemes sampled for the paper's h⁰. Default: all.")
+    ] = None,
+    cell: Annotated[
+        str | None, Option(help="The cell to check for gaps. Default: 1sg, or else the first.")
+    ] = None,
+    floor: options.Floor = 1,
+    cells: options.Cells = None,
+    min_tokens: options.MinTokens = 36,
+    max_third: options.MaxThird = 0.85,
+    max_share: options.MaxShare = 0.02,
+    prior: fitting.Priors = None,
+    show_model: fitting.ShowModel = False,
+    draws: fitting.Draws = None,
+    tune: fitting.Tune = None,
+    chains: fitting.Chains = 4,
+    target_accept: fitting.TargetAccept = None,
+    out: options.Out = None,
+    overwrite: options.Overwrite = False,
+    seed: options.Seed = None,
+    jobs: options.Jobs = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Estimate each lexeme's paradigm: the paper's MAP beside the full posterior."""
+    names = ["paradigms.csv", "distances.csv", "changes.csv", fitting.FIT]
+    results = Results("paradigms", names, out, overwrite, quiet)
+    data, seed = options.counts_from(counts, floor=floor, cells=cells), resolve_seed(seed)
+    model = wl.models.Paradigms(
+        centre=centre,
+        analogy=analogy,
+        beta=beta,
+        kappa=kappa,
+        kappa_seed=seed,
+        cell=cell,
+        rule=wl.data.GapRule(min_tokens, max_third, max_share),
+        priors=fitting.priors_from(prior),
+    )
+    sampling = {"draws": draws, "tune": tune, "chains": chains, "target_accept": target_accept}
+    fitting.fit_and_publish(
+        model, data, results, show_model=show_model, seed=seed, jobs=jobs, **sampling
+    )

@@ -1,0 +1,79 @@
+"""Ranking fits by leave-one-out cross-validation (Vehtari, Gelman & Gabry 2017)."""
+
+import warnings
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from wugless.errors import InputError
+from wugless.inference.result import Fit
+from wugless.models.base import chunks
+
+_VALUES_AT_ONCE = 4_000_000
+_MAX_PARETO_K = 0.7
+
+
+def compare(fits: Mapping[str, Fit]) -> pd.DataFrame:
+    """The fits from best to worst, unrounded.
+
+    `elpd` is the expected log predictive density, and `elpd_diff` its distance below the best,
+    with standard errors `se` and `dse`. `p_loo` is the effective number of parameters.
+    `unreliable` counts observations with a Pareto k above 0.7; `trusted` is the fit's diagnosis.
+    """
+    if len(fits) < 2:
+        raise InputError("A comparison needs at least two fits.")
+    (first, reference), *others = ((k, fit.model.observed(fit.data)) for k, fit in fits.items())
+    for name, observed in others:
+        if observed.attrs != reference.attrs:
+            raise InputError(
+                f"'{first}' is conditional on {reference.attrs['given']}, and '{name}' on "
+                f"{observed.attrs['given']}. Their likelihoods cannot be compared."
+            )
+        if not observed.equals(reference):
+            raise InputError(f"'{first}' and '{name}' were fitted to different observed data.")
+    size = len(reference["observed"])
+    loos = {name: _pointwise(fit, size) for name, fit in fits.items()}
+    best = max((loo["elpd"] for loo in loos.values()), key=np.sum)
+    rows = [
+        {
+            "model": name,
+            "elpd": loo["elpd"].sum(),
+            "se": np.sqrt(size) * loo["elpd"].std(ddof=0),
+            "p_loo": (loo["lppd"] - loo["elpd"]).sum(),
+            "elpd_diff": (loo["elpd"] - best).sum(),
+            "dse": np.sqrt(size) * (loo["elpd"] - best).std(ddof=0),
+            "unreliable": (loo["k"] > _MAX_PARETO_K).sum(),
+            "trusted": fits[name].diagnosis.ok,
+        }
+        for name, loo in loos.items()
+    ]
+    table = pd.DataFrame(rows).sort_values("elpd", ascending=False).set_index("model")
+    return fits[first].labelled(table)
+
+
+def _pointwise(fit: Fit, size: int) -> pd.DataFrame:
+    """ArviZ's PSIS-LOO, on as many observations at a time as fit in bounded memory."""
+    import arviz_stats as az
+
+    posterior, parts = fit.idata["posterior"].to_dataset(), []
+    for rows in chunks(
+        size, max(1, _VALUES_AT_ONCE // (posterior["chain"].size * posterior["draw"].size))
+    ):
+        values = fit.log_likelihood(rows)
+        top = values.max(("chain", "draw"))
+        lppd = (top + np.log(np.exp(values - top).mean(("chain", "draw")))).values
+        part = pd.DataFrame({"lppd": lppd, "elpd": lppd, "k": 0.0})
+        # Where the likelihood is the same in every draw, leaving it out changes nothing.
+        if (varies := (top - values.min(("chain", "draw")) > 1e-9).values).any():
+            groups = {
+                "posterior": posterior,
+                "log_likelihood": values[..., varies].to_dataset(name="y"),
+            }
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Estimated shape parameter")  # counted instead
+                loo = az.loo(xr.DataTree.from_dict(groups), pointwise=True)
+            part.loc[varies, ["elpd", "k"]] = np.column_stack([loo.elpd_i, loo.pareto_k])
+        parts.append(part)
+    return pd.concat(parts, ignore_index=True)

@@ -1,0 +1,83 @@
+"""Whether the sampler can be trusted, in plain words.
+
+The limits are those of Vehtari et al. (2021), Bayesian Analysis 16: 667–718.
+"""
+
+from dataclasses import dataclass
+
+import pandas as pd
+import xarray as xr
+
+MAX_R_HAT = 1.01
+MIN_ESS = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnosis:
+    """`table` has a row for each parameter, and is empty if none needed sampling."""
+
+    table: pd.DataFrame
+    divergences: int
+
+    @property
+    def problems(self) -> list[str]:
+        if self.table.empty:
+            return []
+        problems = []
+        r_hat, ess, name = (
+            self.table["r_hat"].fillna(float("inf")),
+            self._ess,
+            self.table["parameter"],
+        )
+        if r_hat.max() > MAX_R_HAT:
+            problems.append(
+                f"The chains disagree about {name[r_hat.idxmax()]} (R-hat {r_hat.max():.3f}, above "
+                f"{MAX_R_HAT}). Try 4 chains with more --tune and --draws, or tighter priors."
+            )
+        if ess.min() < MIN_ESS:
+            problems.append(
+                f"The draws of {name[ess.idxmin()]} are worth only {ess.min():.0f} independent "
+                f"ones (ESS; {MIN_ESS} are needed). Try more --draws."
+            )
+        if self.divergences:
+            problems.append(
+                f"{self.divergences} draws diverged, so part of the posterior may be missing. "
+                "Try --target-accept 0.99, or tighter priors."
+            )
+        return problems
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+    @property
+    def _ess(self) -> pd.Series:
+        return self.table[["ess_bulk", "ess_tail"]].fillna(0).min(axis=1)
+
+    def __str__(self) -> str:
+        if self.table.empty:
+            return "No parameter needed NUTS: the prior is fixed, and the posterior is conjugate."
+        if self.problems:
+            return " ".join(["Do not trust this fit: it failed its diagnostics.", *self.problems])
+        return (
+            f"The sampling can be trusted: R-hat is at most {self.table['r_hat'].max():.3f}, "
+            f"ESS is at least {self._ess.min():,.0f}, and no draw diverged."
+        )
+
+
+def diagnose(idata: xr.DataTree) -> Diagnosis:
+    """R-hat, bulk and tail ESS from ArviZ, and the number of divergences."""
+    import arviz_stats as az
+
+    if "sample_stats" not in idata.children:
+        return Diagnosis(pd.DataFrame(), 0)
+    # One variable at a time: given several, ArviZ 1.3 can put a matrix's rows under wrong labels.
+    posterior = idata["posterior"].to_dataset()
+    table = pd.concat(
+        az.summary(posterior[[name]], ci_prob=0.95, ci_kind="eti", round_to="none")
+        for name in posterior.data_vars
+    )
+    table = table.rename(columns={"eti95_lb": "lower", "eti95_ub": "upper"})
+    table = table[["mean", "sd", "lower", "upper", "ess_bulk", "ess_tail", "r_hat"]]
+    divergences = int(idata["sample_stats"]["diverging"].sum())
+    return Diagnosis(table.rename_axis("parameter").reset_index(), divergences)

@@ -1,0 +1,89 @@
+"""NUTS through nutpie, with its silent failures made loud."""
+
+import warnings
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import xarray as xr
+from threadpoolctl import threadpool_limits
+
+from wugless.errors import InputError
+
+if TYPE_CHECKING:
+    import pymc as pm
+
+_JITTER = 0.2  # nutpie's ±1 on every slope of a log scale starts chains where they stick
+
+
+@dataclass(frozen=True)
+class Settings:
+    draws: int
+    tune: int
+    chains: int
+    target_accept: float
+
+    def __post_init__(self) -> None:
+        for name, least in {"draws": 4, "tune": 1, "chains": 1}.items():
+            if getattr(self, name) < least:
+                raise InputError(f"{name} must be at least {least}, not {getattr(self, name)}.")
+        if not 0 < self.target_accept < 1:
+            raise InputError(f"target_accept must lie between 0 and 1, not {self.target_accept}.")
+
+
+def compile_model(model: "pm.Model") -> Any:
+    """Compile without fast-math, under which a cold and a warm cache round differently."""
+    import nutpie
+    import pytensor
+
+    if model.discrete_value_vars:
+        names = ", ".join(variable.name for variable in model.discrete_value_vars)
+        raise InputError(f"NUTS cannot sample the discrete {names}. Sum it out in the model.")
+    with pytensor.config.change_flags(numba__fastmath=False), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Cannot cache compiled function")  # large constants
+        compiled = nutpie.compile_pymc_model(model, jitter_rvs=set())
+        centre = compiled.initial_point_func(0)
+
+    def start(seed: int) -> np.ndarray:
+        return centre + np.random.default_rng(seed).uniform(-_JITTER, _JITTER, len(centre))
+
+    return replace(compiled, initial_point_func=start)
+
+
+def sample(
+    compiled: Any, settings: Settings, *, seed: int, jobs: int | None = None, progress: bool = False
+) -> xr.DataTree:
+    """Whole chains or an exception: a blocking nutpie would swallow Ctrl-C and pad with NaN."""
+    import nutpie
+
+    with threadpool_limits(1):  # the chains already use the cores
+        sampler = nutpie.sample(
+            compiled,
+            **vars(settings),
+            seed=seed,
+            cores=jobs,
+            save_warmup=False,
+            progress_bar=progress,
+            blocking=False,
+        )
+        try:
+            trace = sampler.wait()
+        except BaseException:
+            sampler.cancel()
+            raise
+    posterior = trace["posterior"].to_dataset()
+    if any(np.isnan(values).any() for values in posterior.values()):
+        raise RuntimeError("The sampler returned incomplete chains.")
+    groups = {"posterior": posterior, "sample_stats": trace["sample_stats"].to_dataset()}
+    return xr.DataTree.from_dict({name: group.drop_attrs() for name, group in groups.items()})
+
+
+def constants(model: "pm.Model", settings: Settings) -> xr.DataTree:
+    """The posterior of a model without free parameters."""
+    shape = (settings.chains, settings.draws)
+    values = {
+        v.name: (("chain", "draw"), np.full(shape, v.eval(mode="FAST_COMPILE")))
+        for v in model.deterministics
+    }
+    coords = {"chain": np.arange(settings.chains), "draw": np.arange(settings.draws)}
+    return xr.DataTree.from_dict({"posterior": xr.Dataset(values, coords)})

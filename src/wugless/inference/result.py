@@ -1,0 +1,105 @@
+"""The result of every fit."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from wugless.errors import InputError, unknown
+from wugless.inference import storage
+from wugless.inference.checks import Check, run_checks
+from wugless.inference.diagnostics import Diagnosis
+from wugless.models.base import Model
+
+TABLE_DRAWS = 1000
+CHECK_DRAWS = 500
+ANSWER = "answer"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit:
+    """A model, its data and its draws. What is derived from them is repeatable, from `seed`."""
+
+    model: Model
+    data: Any
+    idata: xr.DataTree
+    diagnosis: Diagnosis
+    seed: int
+    provenance: dict[str, Any]
+    _tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"{self.model}\nData: {self.data}\n{self.diagnosis}"
+
+    @property
+    def simulated(self) -> bool:
+        return getattr(self.data, "simulated", False)
+
+    def draws(self, n: int | None = None) -> xr.Dataset:
+        """The posterior along one dimension `sample`, thinned evenly to `n` draws if given."""
+        posterior = self.idata["posterior"].to_dataset().drop_vars(["chain", "draw"])
+        stacked = posterior.stack(sample=("chain", "draw"), create_index=False)
+        size = stacked.sizes["sample"]
+        if n is not None and n < 1:
+            raise InputError(f"The number of draws must be at least 1, not {n}.")
+        at = np.linspace(0, size, n or size, endpoint=False).astype(int)
+        return stacked.transpose("sample", ...).isel(sample=at)
+
+    def table(self, name: str = ANSWER) -> pd.DataFrame:
+        """The answer, or another of the model's `tables` by name."""
+        if name == ANSWER and ANSWER not in self._tables:
+            answer = self.model.table(self.data, self.draws(TABLE_DRAWS), self._rng(1))
+            self._tables[ANSWER] = self.labelled(answer)
+        if name not in self._tables and name not in self.tables():
+            raise unknown("table", name, self.tables())
+        return self._tables[name].copy()
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The answer and every further table."""
+        self.table()
+        if len(self._tables) == 1:
+            details = self.model.details(self.data, self.draws(), self._rng(2))
+            self._tables.update({k: self.labelled(v) for k, v in details.items()})
+        return {name: table.copy() for name, table in self._tables.items()}
+
+    def check(self) -> list[Check]:
+        """Posterior predictive checks, on 500 replicates."""
+        return run_checks(self.model, self.data, self.draws(CHECK_DRAWS), self._rng(3))
+
+    def predict(self, data: Any) -> pd.DataFrame:
+        """The answer for other data. Groups are matched by label; new ones are drawn afresh."""
+        table = self.model.predict(self.data, data, self.draws(TABLE_DRAWS), self._rng(1))
+        return self.labelled(table, data)
+
+    def latent(self, n: int = 100, *, seed: int = 0) -> xr.Dataset:
+        """`n` draws of what the model integrates out, such as each lexeme's paradigm."""
+        return self.model.latent(self.data, self.draws(n), self._rng(4, seed))
+
+    def log_likelihood(self, rows: slice = slice(None)) -> xr.DataArray:
+        """Chain × draw × observation, for these rows of `idata.observed_data`."""
+        values = self.model.log_likelihood(self.data, self.draws(), rows)
+        posterior = self.idata["posterior"]
+        shape = (posterior.sizes["chain"], posterior.sizes["draw"], -1)
+        coords = {name: posterior[name].values for name in ("chain", "draw")}
+        return xr.DataArray(values.reshape(shape), coords, ("chain", "draw", "observation"))
+
+    def save(self, path: str | Path, *, overwrite: bool = False) -> None:
+        """Write one netCDF file with the draws, data, model, tables, seed and versions."""
+        parts = (self.model, self.data, self.idata, self.diagnosis, self.seed, self.provenance)
+        storage.write(storage.Contents(*parts, self.tables()), path, overwrite)
+
+    def labelled(self, table: pd.DataFrame, other_data: Any = None) -> pd.DataFrame:
+        """A table of results, with a column `simulated` if they rest on simulated data."""
+        simulated = self.simulated or getattr(other_data, "simulated", False)
+        return table.assign(simulated=True) if simulated else table
+
+    def _rng(self, *stream: int) -> np.random.Generator:
+        return np.random.default_rng([self.seed, *stream])
+
+
+def load(path: str | Path) -> Fit:
+    """Open what `Fit.save` wrote."""
+    return Fit(*storage.read(path))

@@ -1,0 +1,67 @@
+"""The one way to fit a model."""
+
+import warnings
+from dataclasses import replace
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+
+from wugless.errors import InputError
+from wugless.inference import nuts
+from wugless.inference.diagnostics import diagnose
+from wugless.inference.result import Fit
+from wugless.models.base import Model
+from wugless.seeds import resolve_seed
+
+_PACKAGES = ("wugless", "pymc", "pytensor", "nutpie", "arviz", "numba", "numpy")
+_USUAL = nuts.Settings(draws=600, tune=300, chains=4, target_accept=0.9)
+
+
+class DiagnosticsWarning(UserWarning):
+    """A fit failed its diagnostics."""
+
+
+def fit(
+    model: Model,
+    data: Any,
+    *,
+    seed: int | None = None,
+    draws: int | None = None,
+    tune: int | None = None,
+    chains: int = _USUAL.chains,
+    target_accept: float | None = None,
+    jobs: int | None = None,
+    progress: bool = False,
+) -> Fit:
+    """Sample the posterior, and diagnose it. A fit that fails comes with a warning.
+
+    By default each chain tunes for 300 steps and takes 600 draws. If that fails and none of
+    `draws`, `tune` and `target_accept` was given, one longer run with smaller steps replaces it.
+    """
+    if jobs is not None and jobs < 1:
+        raise InputError(f"jobs must be at least 1, not {jobs}.")
+    given: dict[str, Any] = {"draws": draws, "tune": tune, "target_accept": target_accept}
+    given = {name: value for name, value in given.items() if value is not None}
+    attempts = [replace(_USUAL, chains=chains, **given)]
+    if not given:
+        attempts.append(nuts.Settings(draws=1500, tune=600, chains=chains, target_accept=0.97))
+    model, seed = model.resolved(data), resolve_seed(seed)
+    built = model.build(data)
+    compiled = nuts.compile_model(built) if built.free_RVs else None
+    # Each run gets its own integer: samplers do not advance a shared generator.
+    for settings, own in zip(
+        attempts, np.random.SeedSequence(seed).generate_state(2), strict=False
+    ):
+        if compiled is None:
+            idata = nuts.constants(built, settings)
+        else:
+            idata = nuts.sample(compiled, settings, seed=int(own), jobs=jobs, progress=progress)
+        if (diagnosis := diagnose(idata)).ok:
+            break
+    else:
+        warnings.warn(str(diagnosis), DiagnosticsWarning, stacklevel=2)
+    observed = model.observed(data)["observed"]
+    idata["observed_data"] = observed.to_dataset(name=built.observed_RVs[0].name)
+    provenance = {"sampler": vars(settings), "versions": {p: version(p) for p in _PACKAGES}}
+    return Fit(model, data, idata, diagnosis, seed, provenance)

@@ -1,0 +1,5 @@
+"""Generative PyMC models, each a small frozen spec."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,157 @@
+"""What every model supplies. Only `build` has no default."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from numpy.typing import NDArray
+
+from wugless.data.counts import Floats
+from wugless.errors import InputError, unknown
+from wugless.models.priors import Prior
+
+if TYPE_CHECKING:
+    import pymc as pm
+
+INTERVAL = (0.025, 0.975)
+
+# For each check, a value for each data set (row) and each part of the check (column).
+Statistics = dict[str, pd.DataFrame]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Model[Data](ABC):
+    """A frozen spec. `priors` replaces default priors by name.
+
+    In every method, `draws` holds parameter values along a leading dimension `sample`.
+    """
+
+    priors: Mapping[str, Prior | str] = field(default_factory=dict)
+
+    default_priors: ClassVar[Mapping[str, str]] = {}
+
+    def __post_init__(self) -> None:
+        priors = {name: Prior.parse(text) for name, text in self.default_priors.items()}
+        for name, given in self.priors.items():
+            if name not in priors:
+                raise unknown(f"prior of {type(self).__name__}", name, priors)
+            prior = Prior.parse(str(given))
+            if priors[name].positive and not prior.positive:
+                raise InputError(f"{name} is positive, so its prior cannot be {prior}.")
+            priors[name] = prior
+        object.__setattr__(self, "priors", {name: str(prior) for name, prior in priors.items()})
+
+    def prior(self, name: str, **options: Any) -> Any:
+        """Add the named parameter to the open `pm.Model`."""
+        return Prior.parse(str(self.priors[name])).variable(name, **options)
+
+    def scale(self, name: str) -> Any:
+        """Add a hierarchical scale. Softplus, unlike a log, puts no steep wall at large values."""
+        from pymc.distributions.transforms import log_exp_m1
+
+        return self.prior(name, default_transform=log_exp_m1)
+
+    def equations(self) -> list[str]:
+        return []
+
+    def __str__(self) -> str:
+        """The equations, and the priors of the parameters that they name."""
+        equations = self.equations()
+        used = [name for name in self.priors if not equations or name in " ".join(equations)]
+        priors = [f"{name} ~ {self.priors[name]}" for name in used]
+        return "\n  ".join([type(self).__name__, *equations, *priors])
+
+    def resolved(self, data: Data) -> Self:
+        """The spec with every "auto" settled for `data`. Raises if the two don't suit each other."""
+        return self
+
+    @abstractmethod
+    def build(self, data: Data) -> "pm.Model":
+        """The generative model, with one observed variable."""
+
+    def observed(self, data: Data) -> xr.Dataset:
+        """The values explained, as `observed`, and anything that must match for a comparison.
+
+        Its attribute `given` says what the likelihood is conditional on.
+        """
+        model = self.build(data)
+        values = model.rvs_to_values[model.observed_RVs[0]].eval()
+        return xr.Dataset({"observed": xr.DataArray(values)}, attrs={"given": "the predictors"})
+
+    def simulate(self, data: Data, draws: xr.Dataset, rng: np.random.Generator) -> NDArray:
+        """A replicate of the observed values for each draw."""
+        import pymc as pm
+
+        model = self.build(data)
+        tree = pm.sample_posterior_predictive(
+            _one_chain(draws), model, random_seed=int(rng.integers(2**31)), progressbar=False
+        )
+        return tree["posterior_predictive"][model.observed_RVs[0].name].values[0]
+
+    def log_likelihood(self, data: Data, draws: xr.Dataset, rows: slice = slice(None)) -> Floats:
+        """Draw × observation, for these rows of the observed values."""
+        import pymc as pm
+
+        model = self.build(data)
+        values = pm.compute_log_likelihood(
+            _one_chain(draws), model=model, extend_inferencedata=False, progressbar=False
+        )
+        return values[model.observed_RVs[0].name].values[0][:, rows]
+
+    def latent(self, data: Data, draws: xr.Dataset, rng: np.random.Generator) -> xr.Dataset:
+        """Draws of what `build` integrates out."""
+        return xr.Dataset()
+
+    def table(self, data: Data, draws: xr.Dataset, rng: np.random.Generator) -> pd.DataFrame:
+        """The answer."""
+        values = {
+            f"{name}{list(at) if at else ''}": array.values[:, *at]
+            for name, array in draws.items()
+            for at in np.ndindex(array.shape[1:])
+        }
+        return pd.DataFrame({"term": list(values), **summary(np.column_stack([*values.values()]))})
+
+    def details(
+        self, data: Data, draws: xr.Dataset, rng: np.random.Generator
+    ) -> dict[str, pd.DataFrame]:
+        """Further tables, by name."""
+        return {}
+
+    def predict(
+        self, fitted: Data, data: Data, draws: xr.Dataset, rng: np.random.Generator
+    ) -> pd.DataFrame:
+        """The answer for new `data`. There is no default, as groups must be matched by label."""
+        raise NotImplementedError(f"{type(self).__name__} does not predict for new data.")
+
+    def checks(self, data: Data, values: NDArray) -> Statistics:
+        """Statistics of the observed values or their replicates, stacked along the first axis."""
+        flat = values.reshape(len(values), -1)
+        statistics = {"Mean": flat.mean(axis=1), "Standard deviation": flat.std(axis=1)}
+        return {name: pd.DataFrame({"all": value}) for name, value in statistics.items()}
+
+
+def summary(samples: NDArray) -> dict[str, Floats]:
+    """The mean and the 95% equal-tailed interval over the first axis."""
+    lower, upper = np.quantile(samples, INTERVAL, axis=0)
+    return {"mean": samples.mean(axis=0), "lower": lower, "upper": upper}
+
+
+def chunks(length: int, size: int = 500) -> list[slice]:
+    """Slices that cover `length` rows, so that memory stays bounded."""
+    return [slice(start, start + size) for start in range(0, length, size)]
+
+
+def by_label(effects: xr.DataArray, labels: NDArray, population: Floats) -> Floats:
+    """Sample × label × …: the fitted effect where there is one, else the draw in `population`."""
+    at = pd.Index(effects[effects.dims[1]].values).get_indexer(labels)
+    known = (at >= 0).reshape(-1, *[1] * (effects.ndim - 2))
+    return np.where(known, effects.values[:, at], population)
+
+
+def _one_chain(draws: xr.Dataset) -> xr.DataTree:
+    posterior = draws.rename(sample="draw").expand_dims(chain=[0])
+    return xr.DataTree.from_dict({"posterior": posterior.assign_coords(draw=posterior["draw"])})

@@ -1,0 +1,103 @@
+"""Drawing ranged counts within their ranges, under the Dirichlet-multinomial model.
+
+A Gibbs sampler with h integrated out. Given the other cells' total M, a cell's count has
+p(x) ∝ Γ(x + α_k)/x! · N!/Γ(N + A) · p(N), with N = M + x, on its range.
+"""
+
+import math
+
+import numpy as np
+
+from wugless.data.counts import Counts, Floats, Ints
+from wugless.models.fastmath import exp, inline, kernel, lgamma_digamma
+from wugless.models.totals import Totals, log_density
+
+_WARM_UP = 20
+_NARROW = 16  # a range with at most this many counts is enumerated
+
+
+def complete(
+    counts: Counts, alpha: Floats, classes: Ints, totals: Totals, rng: np.random.Generator
+) -> Ints:
+    """Sample × lexeme × cell counts, one sweep for each draw of the sample × class × cell α."""
+    return _sweeps(counts.count, counts.lower, counts.upper, alpha, classes, *totals, rng)
+
+
+@kernel
+def _sweeps(
+    start: Ints,
+    lower: Ints,
+    upper: Ints,
+    alpha: Floats,
+    classes: Ints,
+    mu: float,
+    sigma: float,
+    rng: np.random.Generator,
+) -> Ints:
+    completed = np.empty((len(alpha), *start.shape), np.int64)
+    cumulative = np.empty(_NARROW)
+    density = np.array([log_density(n, mu, sigma) for n in range(1024)])
+    steps = np.exp(density[1:] - density[:-1])
+    for i in range(len(start)):
+        x = start[i].copy()
+        for sweep in range(-_WARM_UP, len(alpha)):
+            a = alpha[max(sweep, 0), classes[i]]
+            strength = a.sum()
+            for k in range(len(x)):
+                low, width = lower[i, k], upper[i, k] - lower[i, k] + 1
+                if width == 1:
+                    continue
+                rest = x.sum() - x[k]
+                if width > _NARROW:
+                    x[k] = _slice(x[k], low, upper[i, k], rest, a[k], strength, mu, sigma, rng)
+                    continue
+                weight, total = 1.0, 0.0
+                for j in range(width):
+                    total += weight
+                    cumulative[j] = total
+                    n = rest + low + j
+                    weight *= (low + j + a[k]) * (n + 1) / ((low + j + 1) * (n + strength))
+                    weight *= (
+                        steps[n]
+                        if n < len(steps)
+                        else exp(log_density(n + 1, mu, sigma) - log_density(n, mu, sigma))
+                    )
+                x[k], u = low, rng.random() * total
+                for j in range(width - 1):
+                    x[k] += cumulative[j] < u
+            for k in range(len(x)):
+                completed[max(sweep, 0), i, k] = x[k]
+    return completed
+
+
+@kernel
+def _slice(
+    x: int,
+    lower: int,
+    upper: int,
+    rest: int,
+    a: float,
+    strength: float,
+    mu: float,
+    sigma: float,
+    rng: np.random.Generator,
+) -> int:
+    """One step of slice sampling (Neal 2003) in u, where x + 1 = ⌊eᵘ⌋, shrinking the whole range."""
+    here = math.log(x + 1 + rng.random())
+    level = here + _log_weight(x, rest, a, strength, mu, sigma) - rng.standard_exponential()
+    left, right = math.log(lower + 1), math.log(upper + 2)
+    for _ in range(100):
+        u = left + (right - left) * rng.random()
+        proposal = min(max(int(exp(u)) - 1, lower), upper)
+        if u + _log_weight(proposal, rest, a, strength, mu, sigma) >= level:
+            return proposal
+        left, right = (u, right) if u < here else (left, u)
+    return x
+
+
+@inline
+def _log_weight(x: int, rest: int, a: float, strength: float, mu: float, sigma: float) -> float:
+    n = rest + x
+    cell = lgamma_digamma(x + a)[0] - lgamma_digamma(x + 1.0)[0]
+    total = lgamma_digamma(n + 1.0)[0] - lgamma_digamma(n + strength)[0]
+    return cell + total + log_density(n, mu, sigma)

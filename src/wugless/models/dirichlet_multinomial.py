@@ -1,0 +1,216 @@
+"""The Dirichlet-multinomial likelihood of paradigms whose counts may be ranges, with its gradient.
+
+With A = Σα, P(x | N) = G(N) · Π g_k(x_k), where G(N) = N!·Γ(A)/Γ(N + A) and
+g_k(x) = Γ(x + α_k)/(x!·Γ(α_k)). Three things change that for real lists:
+
+- A ranged count is summed out. Then N is open, and the sum is Σ_s c(s)·G(M + s)·p(M + s), where M
+  adds the lower ends, c convolves the ranged cells' g, and p is the distribution of totals.
+- A cell shared with a homograph is left out: the other cells, given their own total, are
+  Dirichlet-multinomial with the same α. Its upper end is no ordinary censoring point, since it
+  grows with the true count.
+- A lexeme wholly under the floor is never seen, so each probability is divided by 1 − P(that).
+
+Each distinct factor is computed once, however many lexemes have it.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import gammaln
+
+from wugless.data.counts import Bools, Counts, Floats, Ints
+from wugless.models.fastmath import kernel, lgamma_digamma
+from wugless.models.totals import Totals
+
+WIDEST_RANGE = 100  # a wider one says little and costs much: it is left out, like a shared cell
+
+
+class Factors(NamedTuple):
+    """The distinct factors, one to a row. An `alpha` column indexes the flattened class × cell α."""
+
+    cells: Ints  # alpha, lower end
+    products: Ints  # convolutions: the one it extends, alpha, lower end, range's width, start, end
+    sets: Ints  # class, then 1 for each cell that is not left out
+    sums: Ints  # set, M, product, where its steps start
+    steps: Floats  # N·p(N)/p(N − 1) for N = M + 1, M + 2, …, after ln(M!·p(M))
+    lexemes: Ints  # its sum, the sum for being unseen (or −1), then its cells' factors
+    constant: Floats  # by lexeme
+
+
+def included(counts: Counts) -> Bools:
+    """The cells that enter the likelihood."""
+    return ~counts.shared & (counts.upper - counts.lower < max(WIDEST_RANGE, counts.floor))
+
+
+def informative(counts: Counts) -> Bools:
+    """The lexemes that enter it: those with two such cells, one of them listed."""
+    cells = included(counts)
+    return (cells.sum(axis=1) > 1) & (cells & (counts.upper >= counts.floor)).any(axis=1)
+
+
+def factors(counts: Counts, classes: Ints, totals: Totals | None) -> Factors:
+    """Index a table of informative lexemes. Without `totals`, all counts must be exact."""
+    n, size = counts.count.shape
+    kept = included(counts)
+    lower, width = counts.lower * kept, (counts.upper - counts.lower) * kept
+    constant = -gammaln(lower + 1).sum(axis=1)
+    alpha = classes[:, None] * size + np.arange(size)
+    cells, cell_of = _distinct(alpha.ravel(), lower.ravel())
+    sets, set_of = _distinct(classes, *kept.T)
+    unseen = np.full(n, -1)
+    if counts.floor > 1:  # one more lexeme for each set, with every cell under the floor
+        unseen = n + set_of
+        set_of = np.append(set_of, np.arange(len(sets)))
+        alpha = np.vstack([alpha, sets[:, :1] * size + np.arange(size)])
+        lower = np.vstack([lower, 0 * sets[:, 1:]])
+        width = np.vstack([width, (counts.floor - 1) * sets[:, 1:]])
+    products, product_of = _products(alpha, lower, width)
+    sums, sum_of = _distinct(set_of, lower.sum(axis=1), product_of)
+    lengths = products[sums[:, 2], 5] - products[sums[:, 2], 4]
+    starts = np.cumsum(lengths) - lengths
+    total = np.repeat(sums[:, 1] - starts, lengths) + np.arange(lengths.sum())
+    log_p = np.zeros(len(total)) if totals is None else totals.log_probability(total)
+    steps = total * np.exp(np.diff(log_p, prepend=0))
+    steps[starts] = gammaln(sums[:, 1] + 1) + log_p[starts]
+    lexemes = [sum_of[:n], np.where(unseen < 0, -1, sum_of[unseen]), cell_of.reshape(n, size)]
+    sums = np.column_stack([sums, starts])
+    return Factors(cells, products, sets, sums, steps, np.column_stack(lexemes), constant)
+
+
+def _distinct(*columns: np.ndarray) -> tuple[Ints, Ints]:
+    return np.unique(np.column_stack(columns).astype(np.int64), axis=0, return_inverse=True)
+
+
+def _products(alpha: Ints, lower: Ints, width: Ints) -> tuple[Ints, Ints]:
+    """A tree in which each convolution extends its parent by one ranged cell. Row 0 is c = 1."""
+    tree = np.zeros((1, 4), np.int64)
+    length = np.ones(1, np.int64)
+    at = np.zeros(len(alpha), np.int64)
+    for k in range(alpha.shape[1]):
+        ranged = width[:, k] > 0
+        new, index = _distinct(at[ranged], alpha[ranged, k], lower[ranged, k], width[ranged, k])
+        at[ranged] = len(tree) + index
+        tree, length = np.vstack([tree, new]), np.append(length, length[new[:, 0]] + new[:, 3])
+    end = np.cumsum(length)
+    return np.column_stack([tree, end - length, end]), at
+
+
+@kernel
+def log_probability(
+    alpha: Floats,
+    weight: Floats,
+    cells: Ints,
+    products: Ints,
+    sets: Ints,
+    sums: Ints,
+    steps: Floats,
+    lexemes: Ints,
+    constant: Floats,
+) -> tuple[Floats, Floats]:
+    """Each lexeme's ln P, and the gradient of Σ weight·ln P in the flattened α."""
+    size = sets.shape[1] - 1
+    strength = np.zeros(len(sets))
+    for j in range(len(sets)):
+        for k in range(size):
+            strength[j] += sets[j, 1 + k] * alpha[sets[j, 0] * size + k]
+    cell_value, cell_slope = _log_rising(alpha, cells)
+    sum_value, sum_slope = _log_rising(strength, sums)
+    c = _convolve(alpha, products)
+
+    ratio = np.empty(len(steps))  # G(M + s)·p(M + s), relative to its first term and to the sum
+    for j in range(len(sums)):
+        first, at, base = products[sums[j, 2], 4], sums[j, 3], sums[j, 1] + strength[sums[j, 0]] - 1
+        term, total, harmonic, slope = 1.0, 1.0, 0.0, 0.0
+        for s in range(1, products[sums[j, 2], 5] - first):
+            inverse = 1 / (base + s)
+            term *= steps[at + s] * inverse
+            harmonic += inverse
+            total += term * c[first + s]
+            slope += term * c[first + s] * harmonic
+            ratio[at + s] = term
+        ratio[at] = 1 / total
+        sum_value[j] = steps[at] - sum_value[j] + (math.log(total) if total != 1 else 0.0)
+        sum_slope[j] = -sum_slope[j] - slope / total
+
+    value = constant.copy()
+    cell_weight, sum_weight = np.zeros(len(cells)), np.zeros(len(sums))
+    seen, odds = np.zeros(len(sums)), np.full(len(sums), -1.0)
+    for i in range(len(lexemes)):
+        own, unseen, total = lexemes[i, 0], lexemes[i, 1], 0.0
+        sum_weight[own] += weight[i]
+        for k in range(2, 2 + size):
+            total += cell_value[lexemes[i, k]]
+            cell_weight[lexemes[i, k]] += weight[i]
+        if unseen >= 0:
+            if odds[unseen] < 0:
+                seen[unseen] = math.log(-math.expm1(sum_value[unseen]))
+                odds[unseen] = math.exp(sum_value[unseen] - seen[unseen])
+            total -= seen[unseen]
+            sum_weight[unseen] += weight[i] * odds[unseen]
+        value[i] += total + sum_value[own]
+
+    gradient, set_slope, c_slope = np.zeros(len(alpha)), np.zeros(len(sets)), np.zeros(len(c))
+    for j in range(len(cells)):
+        gradient[cells[j, 0]] += cell_weight[j] * cell_slope[j]
+    for j in range(len(sums)):
+        set_slope[sums[j, 0]] += sum_weight[j] * sum_slope[j]
+        first, at = products[sums[j, 2], 4], sums[j, 3]
+        for s in range(1, products[sums[j, 2], 5] - first):
+            c_slope[first + s] += sum_weight[j] * ratio[at] * ratio[at + s]
+    for j in range(len(sets)):
+        for k in range(size):
+            gradient[sets[j, 0] * size + k] += sets[j, 1 + k] * set_slope[j]
+    _unconvolve(alpha, products, c, c_slope, gradient)
+    return value, gradient
+
+
+@kernel
+def _log_rising(a: Floats, pairs: Ints) -> tuple[Floats, Floats]:
+    """ln Γ(a + x) − ln Γ(a) and its slope in a, for (index of a, x) in sorted rows."""
+    value, slope = np.empty(len(pairs)), np.empty(len(pairs))
+    base = base_slope = 0.0
+    for j in range(len(pairs)):
+        if j == 0 or pairs[j, 0] != pairs[j - 1, 0]:
+            base, base_slope = lgamma_digamma(a[pairs[j, 0]])
+        elif pairs[j, 1] == pairs[j - 1, 1]:
+            value[j], slope[j] = value[j - 1], slope[j - 1]
+            continue
+        lgamma, digamma = lgamma_digamma(a[pairs[j, 0]] + pairs[j, 1])
+        value[j], slope[j] = lgamma - base, digamma - base_slope
+    return value, slope
+
+
+@kernel
+def _convolve(alpha: Floats, products: Ints) -> Floats:
+    """Every product's coefficients c(s), with each g taken relative to its lower end."""
+    c = np.zeros(products[-1, 5])
+    c[0] = 1
+    for j in range(1, len(products)):
+        parent = c[products[products[j, 0], 4] : products[products[j, 0], 5]]
+        a, lower, g = alpha[products[j, 1]], products[j, 2], 1.0
+        for x in range(products[j, 3] + 1):
+            target = c[products[j, 4] + x :]
+            for s in range(len(parent)):
+                target[s] += g * parent[s]
+            g *= (lower + x + a) / (lower + x + 1)
+    return c
+
+
+@kernel
+def _unconvolve(
+    alpha: Floats, products: Ints, c: Floats, c_slope: Floats, gradient: Floats
+) -> None:
+    """Carry the slopes in c back through the tree, into the gradient in α."""
+    for j in range(len(products) - 1, 0, -1):
+        first, end = products[products[j, 0], 4], products[products[j, 0], 5]
+        parent, parent_slope = c[first:end], c_slope[first:end]
+        a, lower, g, harmonic = alpha[products[j, 1]], products[j, 2], 1.0, 0.0
+        for x in range(products[j, 3] + 1):
+            source, total = c_slope[products[j, 4] + x :], 0.0
+            for s in range(len(parent)):
+                total += source[s] * parent[s]
+                parent_slope[s] += g * source[s]
+            gradient[products[j, 1]] += total * g * harmonic
+            harmonic += 1 / (lower + x + a)
+            g *= (lower + x + a) / (lower + x + 1)

@@ -1,0 +1,73 @@
+"""Weighing a gap against normal use. Parameters are sample × lexeme arrays."""
+
+import math
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logsumexp
+
+from wugless.data.counts import Counts, Floats, Ints
+from wugless.models.base import INTERVAL
+from wugless.models.poisson_lognormal import draw_counts, log_probability, terms
+
+
+def evidence(
+    eta: Floats, sigma: Floats, depth: float, lower: Ints, upper: Ints
+) -> tuple[Floats, Floats]:
+    """ln P(range | normal use), and ln P(range | gap) less that."""
+    ranges = terms(lower, upper)
+    normal, gap = (
+        np.array(
+            [log_probability(e + shift, s, *ranges)[0] for e, s in zip(eta, sigma, strict=True)]
+        )
+        for shift in (0, math.log(depth))
+    )
+    return normal, gap - normal
+
+
+def log_mixture(rate: Floats, log_ratio: Floats) -> Floats:
+    """ln(1 − rate + rate·ratio)."""
+    with np.errstate(divide="ignore"):
+        return np.logaddexp(np.log1p(-rate), np.log(rate) + log_ratio)
+
+
+def score(
+    counts: Counts,
+    cell: int,
+    eta: Floats,
+    sigma: Floats,
+    rate: Floats,
+    depth: float,
+    rng: np.random.Generator,
+) -> pd.DataFrame:
+    """The probability of a gap, its Bayes factor, and the count expected under normal use.
+
+    The Bayes factor is the posterior odds of a gap over the odds given by the group's rate.
+
+    A count shared with a homograph gives the weakest evidence that any count in its range would:
+    for a gap only if all the shared tokens are still too few, against one only if the lexeme's own
+    tokens are enough. So a homograph adds no evidence either way.
+    """
+    lower, upper = counts.lower[:, cell], counts.upper[:, cell]
+    shared = counts.shared[:, cell] & (upper >= counts.floor)
+    _, ratio = evidence(eta, sigma, depth, lower, np.where(shared, lower, upper))
+    spread = np.ascontiguousarray(sigma[:, shared])
+    _, least = evidence(eta[:, shared], spread, depth, upper[shared], upper[shared])
+    ratio[:, shared] = np.minimum(np.maximum(least, 0), ratio[:, shared])
+    # Both odds are taken without the rate's own scale, which may be 0.
+    mixture, mean_rate = log_mixture(rate, ratio), rate.mean(axis=0)
+    weight = np.divide(rate, mean_rate, out=np.ones_like(rate), where=mean_rate > 0)
+    for_gap = logsumexp(ratio - mixture, axis=0, b=weight)
+    against = logsumexp(-mixture, axis=0, b=(1 - rate) / (1 - mean_rate))
+    low, high = np.quantile(draw_counts(eta, sigma, rng), INTERVAL, axis=0, method="inverted_cdf")
+    with np.errstate(divide="ignore"):
+        p_gap = expit(for_gap - against + np.log(mean_rate / (1 - mean_rate)))
+    return pd.DataFrame(
+        {
+            "expected": np.median(np.exp(eta + sigma**2 / 2), axis=0),
+            "p_gap": p_gap,
+            "bayes_factor": np.exp(np.minimum(for_gap - against, 700)),
+            "expected_lower": low,
+            "expected_upper": high,
+        }
+    )

@@ -1,0 +1,62 @@
+"""The tables of a `Gaps` fit, with the paper's rule beside the model."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import betaincinv
+
+from wugless.data.counts import Counts, Floats
+from wugless.data.gap_rule import GapRule
+from wugless.models.base import INTERVAL, summary
+
+STRONG = 10  # a Bayes factor this far from 1 counts as evidence
+GAP, SUSPECT, NO_GAP, HOMOGRAPH, TOO_FEW = (
+    "gap", "suspect", "no gap", "homograph", "too few tokens",
+)  # fmt: skip
+
+
+def gap_table(counts: Counts, cell: int, scores: pd.DataFrame, rule: GapRule) -> pd.DataFrame:
+    factor = scores["bayes_factor"]
+    homograph = counts.shared[:, cell] & (counts.upper[:, cell] >= counts.floor)
+    verdicts = {
+        GAP: (scores["p_gap"] > 0.5) & (factor >= STRONG),
+        SUSPECT: factor >= STRONG,
+        NO_GAP: factor <= 1 / STRONG,
+        HOMOGRAPH: homograph,
+    }
+    return pd.DataFrame(
+        {
+            "lexeme": counts.lexemes,
+            "cell": counts.cells[cell],
+            "count": counts.count[:, cell],
+            "total": counts.total,
+            **{name: scores[name] for name in ("expected", "p_gap", "bayes_factor")},
+            "threshold_gap": rule.gaps(counts.count, counts.cells, cell),
+            "verdict": np.select(list(verdicts.values()), list(verdicts), TOO_FEW),
+            "count_lower": counts.lower[:, cell],
+            "count_upper": counts.upper[:, cell],
+            **{name: scores[name] for name in ("expected_lower", "expected_upper")},
+            "eligible": rule.eligible(counts.count, counts.cells, cell),
+        }
+    )
+
+
+def rate_table(
+    counts: Counts, cell: int, groups: NDArray, rates: Floats, rule: GapRule
+) -> pd.DataFrame:
+    """The paper's Table 1 with Jeffreys intervals, and the model's sample × group `rates`."""
+    columns = {
+        "lexemes": 1,
+        "eligible": rule.eligible(counts.count, counts.cells, cell),
+        "threshold_gaps": rule.gaps(counts.count, counts.cells, cell),
+    }
+    table = pd.DataFrame(columns).groupby(groups).sum().rename_axis("group")
+    gaps, eligible = table["threshold_gaps"], table["eligible"].where(table["eligible"] > 0)
+    low, high = (betaincinv(gaps + 0.5, eligible - gaps + 0.5, q) for q in INTERVAL)
+    table = table.assign(
+        threshold_rate=gaps / eligible,
+        threshold_lower=np.minimum(low, gaps / eligible),
+        threshold_upper=np.maximum(high, gaps / eligible),
+        **summary(rates),
+    )
+    return table.rename(columns={"mean": "rate"}).sort_values("rate", ascending=False).reset_index()

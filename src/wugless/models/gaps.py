@@ -1,0 +1,247 @@
+"""The probability that a cell is a gap, given how the lexeme's other cells are used."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from wugless.data.counts import GRAMMATICAL, STEM_FINAL, Bools, Counts, Floats, Ints
+from wugless.data.gap_rule import GapRule
+from wugless.errors import InputError, unknown
+from wugless.models.base import Model, Statistics, by_label, chunks
+from wugless.models.gap_checks import gap_statistics
+from wugless.models.gap_predictors import LOG_TOTAL, other_counts, predictors, spread_predictors
+from wugless.models.gap_scores import evidence, log_mixture, score
+from wugless.models.gap_tables import gap_table, rate_table
+from wugless.models.poisson_lognormal import MAX_SIGMA, draw_counts, terms
+
+if TYPE_CHECKING:
+    import pymc as pm
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gaps(Model[Counts]):
+    """A mixture for the count of one cell: normal use, or a gap with `depth` times normal use.
+
+    Normal use is Poisson-lognormal, with a mean and a spread predicted from the other cells and
+    from `attributes` ("auto": aspect and reflexive, where present). The rate of gaps is partially
+    pooled by `by` ("auto": stem_final, where present).
+    `mixture=False` gives the model without gaps, to compare with.
+    `rule` is the paper's definition (Daland, Sims & Pierrehumbert 2007), reported alongside.
+    """
+
+    cell: str = "1sg"
+    by: str | None = "auto"
+    attributes: tuple[str, ...] = ("auto",)
+    depth: float = 0.02
+    mixture: bool = True
+    rule: GapRule = field(default_factory=GapRule)
+
+    default_priors: ClassVar[Mapping[str, str]] = {
+        "use": "Normal(-1.5, 2)",
+        "use_slope": "Normal(0, 0.5)",
+        "spread": "Normal(-0.5, 1)",
+        "spread_slope": "Normal(0, 0.3)",
+        "gap_log_odds": "Normal(-4, 1.5)",
+        "group_sd": "HalfNormal(1)",
+    }
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 0 < self.depth < 1:
+            raise InputError(f"depth is a share of normal use between 0 and 1, not {self.depth}.")
+
+    def equations(self) -> list[str]:
+        lines = [
+            f"count of {self.cell} ~ Poisson(T · exp(use + x·use_slope + σ·ε)"
+            + (f" · {self.depth:g}^gap)" if self.mixture else ")"),
+            f"ε ~ Normal(0, 1);  σ = {MAX_SIGMA:g}·logistic(spread + x·spread_slope)",
+            "T: the other cells' total;  x: ln T, their log shares, which are unlisted"
+            + "".join(f", {name}" for name in self.attributes if name != "auto"),
+        ]
+        if self.mixture:
+            pooled = f" + group_sd·z[{self.by}]), z ~ Normal(0, 1)" if self.by else ")"
+            lines.append("gap ~ Bernoulli(rate);  rate = logistic(gap_log_odds" + pooled)
+        return [line.replace("[auto]", f"[{STEM_FINAL}, if any]") for line in lines]
+
+    def resolved(self, data: Counts) -> Self:
+        cell = data.cells[data.cell_index(self.cell)]
+        by = (
+            (STEM_FINAL if STEM_FINAL in data.attributes else None)
+            if self.by == "auto"
+            else self.by
+        )
+        attributes = tuple(self.attributes)
+        if attributes == ("auto",):
+            attributes = tuple(name for name in GRAMMATICAL if name in data.attributes)
+        for name in filter(None, (by, *attributes)):
+            data.attribute(name)
+        if not self.informative(data).any():
+            raise InputError(
+                f"{data.source}: no lexeme has tokens in another cell and an unshared {cell}."
+            )
+        return replace(self, cell=cell, by=by, attributes=attributes)
+
+    def informative(self, data: Counts) -> Bools:
+        """The lexemes that are fitted. The choice does not depend on the cell's count."""
+        k = data.cell_index(self.cell)
+        return ~data.shared[:, k] & (np.delete(data.lower, k, axis=1) > 0).any(axis=1)
+
+    def build(self, data: Counts) -> "pm.Model":
+        import pymc as pm
+        import pytensor.tensor as pt
+
+        from wugless.models.ops import PoissonLognormal, observe
+        from wugless.models.whitening import Whiten
+
+        spec, k, rows = self.resolved(data), data.cell_index(self.cell), self.informative(data)
+        x = predictors(data, k, spec.attributes)[rows]
+        z = x[spread_predictors(list(x))]
+        groups, group = np.unique(spec._groups(data), return_inverse=True)
+        coords = {
+            "lexeme": data.lexemes[rows],
+            "predictor": x.columns,
+            "spread_predictor": z.columns,
+        }
+        n, copies = rows.sum(), 1 + self.mixture
+        ranges = terms(np.tile(data.lower[rows, k], copies), np.tile(data.upper[rows, k], copies))
+
+        # About how much a lexeme can tell: a Poisson count of T/10, with lognormal noise of 1.
+        weight = expit(x[LOG_TOTAL].to_numpy() - math.log(10))
+
+        def linear(name: str, design: pd.DataFrame, dim: str) -> Any:
+            centre = np.average(design, axis=0, weights=weight)
+            centred = design.to_numpy() - centre
+            whiten = Whiten(centred.T @ (weight[:, None] * centred) + 4 * np.eye(len(centre)))
+            slope = self.prior(f"{name}_slope", dims=dim, transform=whiten)
+            intercept = pm.Deterministic(f"{name}_intercept", self.prior(name) - centre @ slope)
+            return intercept + np.asfortranarray(design) @ slope
+
+        def logp(eta: Any, sigma: Any, rate: Any) -> Any:
+            if not self.mixture:
+                return PoissonLognormal().make_node(eta, sigma, *ranges).outputs[0]
+            etas = pt.concatenate([eta, eta + math.log(self.depth)])
+            both = PoissonLognormal().make_node(etas, pt.concatenate([sigma, sigma]), *ranges)
+            normal, gap = both.outputs[0][:n], both.outputs[0][n:]
+            top = pt.maximum(normal, gap)
+            return top + pt.log((1 - rate) * pt.exp(normal - top) + rate * pt.exp(gap - top))
+
+        with pm.Model(coords=coords) as model:
+            eta = x[LOG_TOTAL].to_numpy() + linear("use", x, "predictor")
+            sigma = MAX_SIGMA * pt.sigmoid(linear("spread", z, "spread_predictor"))
+            rate = pt.zeros(n)
+            if self.mixture:
+                model.add_coord("group", groups)
+                log_odds = self.prior("gap_log_odds") + np.zeros(len(groups))
+                if spec.by:
+                    log_odds += self.scale("group_sd") * pm.Normal("group_z", dims="group")
+                rate = pm.Deterministic("rate", pt.sigmoid(log_odds), dims="group")[group[rows]]
+            observe(
+                "count",
+                data.count[rows, k],
+                (eta, sigma, rate),
+                logp=logp,
+                random=self._random,
+                signature="(),(),()->()",
+                dims=("lexeme",),
+            )
+        return model
+
+    def observed(self, data: Counts) -> xr.Dataset:
+        table = data.take(self.informative(data)).to_dataset().drop_dims("attribute")
+        table.attrs = {"given": f"the cells other than {self.cell}"}
+        return table.assign(observed=table["count"].sel(cell=self.cell, drop=True))
+
+    def simulate(self, data: Counts, draws: xr.Dataset, rng: np.random.Generator) -> Ints:
+        return self._random(rng, *self._parameters(data.take(self.informative(data)), data, draws))
+
+    def log_likelihood(self, data: Counts, draws: xr.Dataset, rows: slice = slice(None)) -> Floats:
+        part, k = data.take(self.informative(data)).take(rows), data.cell_index(self.cell)
+        eta, sigma, rate = self._parameters(part, data, draws)
+        normal, ratio = evidence(eta, sigma, self.depth, part.lower[:, k], part.upper[:, k])
+        return normal + log_mixture(rate, ratio)
+
+    def table(self, data: Counts, draws: xr.Dataset, rng: np.random.Generator) -> pd.DataFrame:
+        return self.predict(data, data, draws, rng)
+
+    def predict(
+        self, fitted: Counts, data: Counts, draws: xr.Dataset, rng: np.random.Generator
+    ) -> pd.DataFrame:
+        data, k = data.select(fitted.cells), fitted.cell_index(self.cell)
+        x = self._design(data, fitted, draws)
+        rates, group = self._rates(data, draws, rng)
+        scores = [
+            score(data.take(at), k, *_use(x[at], draws), rates[:, group[at]], self.depth, rng)
+            for at in chunks(len(data))
+        ]
+        table = gap_table(data, k, pd.concat(scores, ignore_index=True), self.rule)
+        if self.by:
+            table["group" if self.by in table else self.by] = self._groups(data)
+        return table.sort_values("p_gap", ascending=False, kind="stable", ignore_index=True)
+
+    def details(
+        self, data: Counts, draws: xr.Dataset, rng: np.random.Generator
+    ) -> dict[str, pd.DataFrame]:
+        k, (rates, _) = data.cell_index(self.cell), self._rates(data, draws, rng)
+        return {"rates": rate_table(data, k, self._groups(data), rates, self.rule)}
+
+    def checks(self, data: Counts, values: NDArray) -> Statistics:
+        rows, k = self.informative(data), data.cell_index(self.cell)
+        tables = np.repeat(
+            np.insert(other_counts(data, k), k, 0, axis=1)[None, rows], len(values), 0
+        )
+        tables[:, :, k] = values
+        return gap_statistics(data.take(rows), tables, k, self.rule, self.by)
+
+    def _groups(self, data: Counts) -> NDArray[np.str_]:
+        return data.attribute(self.by) if self.by else np.full(len(data), "all")
+
+    def _design(self, data: Counts, fitted: Counts, draws: xr.Dataset) -> pd.DataFrame:
+        """The predictors of `data`, made in the company of the fitted lexemes."""
+        for name in self.attributes:
+            for level in np.setdiff1d(data.attribute(name), fitted.attribute(name)):
+                raise unknown(name, level, np.unique(fitted.attribute(name)))
+        x = predictors(data.extended(fitted), fitted.cell_index(self.cell), self.attributes)
+        return x[: len(data)].reindex(columns=draws["predictor"].values, fill_value=0.0)
+
+    def _rates(
+        self, data: Counts, draws: xr.Dataset, rng: np.random.Generator
+    ) -> tuple[Floats, Ints]:
+        """Sample × group rates, and each lexeme's group. New groups come from the population."""
+        labels, group = np.unique(self._groups(data), return_inverse=True)
+        shape = (draws.sizes["sample"], len(labels))
+        if not self.mixture:
+            return np.zeros(shape), group
+        log_odds = draws["gap_log_odds"].values[:, None] + np.zeros(shape)
+        if self.by:
+            z = by_label(draws["group_z"], labels, rng.standard_normal(shape))
+            log_odds += draws["group_sd"].values[:, None] * z
+        return expit(log_odds), group
+
+    def _parameters(
+        self, part: Counts, fitted: Counts, draws: xr.Dataset
+    ) -> tuple[Floats, Floats, Floats]:
+        """η, σ and the rate of gaps, sample × lexeme, for some of the fitted lexemes."""
+        rates, group = self._rates(part, draws, np.random.default_rng(0))
+        return *_use(self._design(part, fitted, draws), draws), rates[:, group]
+
+    def _random(self, rng: np.random.Generator, eta: Floats, sigma: Floats, rate: Floats) -> Ints:
+        gap = rng.random(eta.shape) < rate
+        return draw_counts(eta + gap * math.log(self.depth), sigma, rng)
+
+
+def _use(x: pd.DataFrame, draws: xr.Dataset) -> tuple[Floats, Floats]:
+    """η and σ of normal use, sample × lexeme."""
+
+    def linear(name: str) -> Floats:
+        slope = draws[f"{name}_slope"]
+        design = x[slope[slope.dims[1]].values].to_numpy()
+        return draws[f"{name}_intercept"].values[:, None] + slope.values @ design.T
+
+    return x[LOG_TOTAL].to_numpy() + linear("use"), MAX_SIGMA * expit(linear("spread"))

@@ -1,0 +1,98 @@
+"""The numba likelihoods as PyTensor operations, and as observed PyMC variables."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+import pymc as pm
+import pytensor.tensor as pt
+from numpy.typing import NDArray
+from pytensor.gradient import DisconnectedType
+from pytensor.graph import Apply, Op
+from pytensor.link.numba.dispatch.basic import register_funcify_and_cache_key
+from pytensor.raise_op import Assert
+
+from wugless.models import dirichlet_multinomial, fastmath, poisson_lognormal
+
+
+class Kernel(Op):
+    """Calls `function`, whose outputs have the shapes of the inputs at the positions `like`."""
+
+    __props__ = ()
+    function: ClassVar[Any]
+    like: ClassVar[tuple[int, ...]]
+
+    def make_node(self, *arguments: Any) -> Apply:
+        inputs = [pt.as_tensor(argument) for argument in arguments]
+        return Apply(self, inputs, [inputs[i].type() for i in self.like])
+
+    def perform(self, node: Apply, inputs: Sequence[Any], outputs: list[list[Any]]) -> None:
+        for output, value in zip(outputs, type(self).function(*inputs), strict=True):
+            output[0] = value
+
+    def infer_shape(self, *arguments: Any) -> list[Any]:
+        return [arguments[-1][i] for i in self.like]
+
+
+@register_funcify_and_cache_key(Kernel)
+def _compile(op: Kernel, **_: Any) -> tuple[Any, str]:
+    """PyTensor's cache outlives an upgrade of wugless, so the key is the kernel's source."""
+    function = type(op).function
+    files = (inspect.getfile(function.py_func), inspect.getfile(fastmath))
+    return function, sha256(b"".join(Path(file).read_bytes() for file in files)).hexdigest()
+
+
+class PoissonLognormal(Kernel):
+    function = poisson_lognormal.log_probability
+    like = (0, 0, 0)
+
+    def pullback(self, inputs: Any, outputs: Any, cotangents: Any) -> list[Any]:
+        gradients = [cotangents[0] * outputs[1], cotangents[0] * outputs[2]]
+        return gradients + [DisconnectedType()() for _ in inputs[2:]]
+
+    def connection_pattern(self, node: Apply) -> list[list[bool]]:
+        return [[i < 2, False, False] for i in range(len(node.inputs))]
+
+
+class DirichletMultinomial(Kernel):
+    """Called with weights of 1. The gradient of a plain sum is then the same node, computed once."""
+
+    function = dirichlet_multinomial.log_probability
+    like = (1, 0)
+
+    def pullback(self, inputs: Any, outputs: Any, cotangents: Any) -> list[Any]:
+        gradient = self.make_node(inputs[0], cotangents[0], *inputs[2:]).outputs[1]
+        return [gradient] + [DisconnectedType()() for _ in inputs[1:]]
+
+    def connection_pattern(self, node: Apply) -> list[list[bool]]:
+        return [[i == 0, False] for i in range(len(node.inputs))]
+
+
+def observe(
+    name: str,
+    observed: NDArray,
+    parameters: Sequence[Any],
+    *,
+    logp: Callable[..., Any],
+    random: Callable[..., NDArray],
+    signature: str,
+    dims: tuple[str, ...],
+) -> None:
+    """Add observed counts whose `logp(*parameters)` was prepared for their ranges alone.
+
+    They are stored as floats, since PyMC would narrow integers to 32 bits.
+    """
+    values = observed.astype(np.float64)
+    guard = Assert(f"The density of {name} is defined for the observed counts only.")
+    pm.CustomDist(
+        name,
+        *parameters,
+        logp=lambda value, *arguments: logp(*arguments) + guard(0.0, pt.eq(value, values).all()),
+        random=lambda *arguments, rng, size: random(rng, *arguments),
+        signature=signature,
+        observed=values,
+        dims=dims,
+    )

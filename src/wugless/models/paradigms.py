@@ -1,0 +1,225 @@
+"""Each lexeme's paradigm h, under a Dirichlet prior around what other lexemes do."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from numpy.typing import NDArray
+from scipy.special import softmax
+
+from wugless.data.counts import STEM_FINAL, Counts, Floats, Ints
+from wugless.data.gap_rule import GapRule
+from wugless.errors import InputError
+from wugless.learners.analogy import Analogy, expected_paradigms, stem_classes
+from wugless.learners.paradigm import Centre, check_prior, prior_counts
+from wugless.models.base import Model, Statistics, by_label
+from wugless.models.conjugate import Conjugate, draw_paradigms
+from wugless.models.dirichlet_multinomial import factors, included, informative, log_probability
+from wugless.models.gap_checks import gap_statistics
+from wugless.models.paradigm_tables import paper_prior_tables, paradigm_table
+from wugless.models.totals import Totals, fit_totals
+
+if TYPE_CHECKING:
+    import pymc as pm
+
+
+@dataclass(frozen=True, kw_only=True)
+class Paradigms(Model[Counts]):
+    """The Dirichlet-multinomial model of Daland, Sims & Pierrehumbert (2007: §3.4).
+
+    `centre="mean"` describes a corpus: it infers h⁰ and the concentration around it.
+    `centre="mode"` is the paper's learner, with a plug-in h⁰ and a fixed `beta`. Under either,
+    `beta`, `kappa` (None for all lexemes) and `kappa_seed` set the paper's MAP. Phonological
+    `analogy`, the default where there is a stem_final, lets h⁰ depend on it. `cell` and `rule` say
+    what counts as a gap in the checks and comparisons; the default is the 1sg, or else the first cell.
+    """
+
+    centre: Centre = "mean"
+    analogy: Analogy | None = None
+    beta: float = 1.25
+    kappa: int | None = None
+    kappa_seed: int = 0
+    cell: str | None = None
+    rule: GapRule = field(default_factory=GapRule)
+
+    default_priors: ClassVar[Mapping[str, str]] = {
+        "concentration": "LogNormal(2.5, 1.5)",
+        "logit": "ZeroSumNormal(2)",
+        "class_sd": "HalfNormal(0.5)",
+    }
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_prior(self.beta, self.centre)
+
+    def equations(self) -> list[str]:
+        counts = "counts ~ Multinomial(total, h)"
+        if self.centre == "mode":
+            weighted = "" if self.analogy == "random" else f", weighted by similar {STEM_FINAL}"
+            return [
+                counts,
+                f"h ~ Dirichlet({self.beta:g}·h⁰ + 1)",
+                f"h⁰: the mean shares of {self.kappa or 'all'} other lexemes{weighted}",
+            ]
+        pooled = "" if self.analogy == "random" else f" + class_sd·z[{STEM_FINAL}]"
+        return [
+            counts,
+            "h ~ Dirichlet(concentration·h⁰)",
+            f"h⁰ = softmax(logit{pooled})" + (";  z ~ ZeroSumNormal(1)" if pooled else ""),
+        ]
+
+    def resolved(self, data: Counts) -> Self:
+        analogy = self.analogy or ("phonological" if STEM_FINAL in data.attributes else "random")
+        stem_classes(data, analogy)
+        first = next((cell for cell in data.cells if cell.casefold() == "1sg"), data.cells[0])
+        if not informative(data).any():
+            raise InputError(f"{data.source}: no lexeme has tokens and two unshared cells.")
+        return replace(self, analogy=analogy, cell=data.cells[data.cell_index(self.cell or first)])
+
+    def build(self, data: Counts) -> "pm.Model":
+        import pymc as pm
+        import pytensor.tensor as pt
+
+        from wugless.models.ops import DirichletMultinomial, observe
+
+        spec, rows = self.resolved(data), informative(data)
+        labels, classes = spec._classes(data)
+        fitted = data.take(rows)
+        index = factors(fitted, classes[rows], _open_totals(data))
+
+        def logp(alpha: Any) -> Any:
+            node = DirichletMultinomial().make_node(alpha.ravel(), np.ones(len(fitted)), *index)
+            return node.outputs[0]
+
+        def random(rng: np.random.Generator, alpha: Floats) -> Ints:
+            return _replicate(fitted, fitted.count, alpha[classes[rows]], rng)
+
+        with pm.Model(coords={"lexeme": fitted.lexemes, "cell": data.cells}) as model:
+            if self.centre == "mode":
+                pm.Deterministic("beta", pt.constant(self.beta, dtype="float64"))
+                alpha = pt.as_tensor(prior_counts(spec.plug_in(data), self.beta, "mode"))
+            else:
+                model.add_coord("stem_class", labels)
+                logit = self.prior("logit", dims="cell")[None]
+                if spec.analogy == "phonological":
+                    z = pm.ZeroSumNormal("class_z", dims=("stem_class", "cell"))
+                    logit = logit + self.scale("class_sd") * z
+                h0 = pm.Deterministic(
+                    "h0", pt.special.softmax(logit, -1), dims=("stem_class", "cell")
+                )
+                alpha = self.prior("concentration") * h0
+            observe(
+                "counts",
+                fitted.count * included(fitted),
+                (alpha,),
+                logp=logp,
+                random=random,
+                signature="(c,k)->(k)",
+                dims=("lexeme", "cell"),
+            )
+        return model
+
+    def plug_in(self, data: Counts) -> Floats:
+        """The paper's h⁰."""
+        analogy = self.analogy or "random"
+        return expected_paradigms(data, analogy=analogy, kappa=self.kappa, seed=self.kappa_seed)
+
+    def observed(self, data: Counts) -> xr.Dataset:
+        fitted = data.take(informative(data))
+        table = fitted.to_dataset().drop_dims("attribute")
+        table.attrs = {"given": "each lexeme's total"}
+        return table.assign(observed=table["count"] * included(fitted))
+
+    def simulate(self, data: Counts, draws: xr.Dataset, rng: np.random.Generator) -> Ints:
+        posterior = self._conjugate(data, data, draws, rng).take(informative(data))
+        completed = posterior.completed(rng)
+        return np.array(
+            [
+                _replicate(posterior.counts, count, alpha[posterior.classes], rng)
+                for count, alpha in zip(completed, posterior.alpha, strict=True)
+            ]
+        )
+
+    def log_likelihood(self, data: Counts, draws: xr.Dataset, rows: slice = slice(None)) -> Floats:
+        posterior = self._conjugate(data, data, draws, np.random.default_rng(0))
+        part = posterior.take(informative(data)).take(rows)
+        index, ones = (
+            factors(part.counts, part.classes, _open_totals(data)),
+            np.ones(len(part.counts)),
+        )
+        return np.array([log_probability(a.flatten(), ones, *index)[0] for a in part.alpha])
+
+    def latent(self, data: Counts, draws: xr.Dataset, rng: np.random.Generator) -> xr.Dataset:
+        """Each lexeme's paradigm `h`, and its `count` with the ranges drawn."""
+        posterior = self._conjugate(data, data, draws, rng)
+        count = posterior.completed(rng)
+        h = posterior.draw(count, rng)
+        dims = ("sample", "lexeme", "cell")
+        coords = {"lexeme": data.lexemes.to_numpy(str), "cell": list(data.cells)}
+        return xr.Dataset({"h": (dims, h), "count": (dims, count)}, coords)
+
+    def table(self, data: Counts, draws: xr.Dataset, rng: np.random.Generator) -> pd.DataFrame:
+        return self.predict(data, data, draws, rng)
+
+    def predict(
+        self, fitted: Counts, data: Counts, draws: xr.Dataset, rng: np.random.Generator
+    ) -> pd.DataFrame:
+        data = data.select(fitted.cells)
+        h0 = self.plug_in(data.extended(fitted))[: len(data)]
+        return paradigm_table(self._conjugate(data, fitted, draws, rng), h0, self.beta, rng)
+
+    def details(
+        self, data: Counts, draws: xr.Dataset, rng: np.random.Generator
+    ) -> dict[str, pd.DataFrame]:
+        cell = data.cell_index(str(self.cell))
+        return paper_prior_tables(data, self.plug_in(data), cell, self.rule, rng)
+
+    def checks(self, data: Counts, values: NDArray) -> Statistics:
+        fitted = data.take(informative(data))
+        tables = np.where(included(fitted), values, fitted.count)
+        by = STEM_FINAL if STEM_FINAL in data.attributes else None
+        return gap_statistics(fitted, tables, data.cell_index(str(self.cell)), self.rule, by)
+
+    def _classes(self, data: Counts) -> tuple[NDArray, Ints]:
+        """The sets of lexemes that share an h⁰, and each lexeme's set."""
+        if self.centre == "mode":
+            return data.lexemes.to_numpy(), np.arange(len(data))
+        pooled = self.analogy == "phonological"
+        labels = data.attribute(STEM_FINAL) if pooled else np.full(len(data), "all")
+        return np.unique(labels, return_inverse=True)
+
+    def _conjugate(
+        self, data: Counts, fitted: Counts, draws: xr.Dataset, rng: np.random.Generator
+    ) -> Conjugate:
+        """The prior of `data` under each draw. New stem classes come from the population."""
+        labels, classes = self._classes(data)
+        shape = (draws.sizes["sample"], len(labels), len(data.cells))
+        if self.centre == "mode":
+            h0 = self.plug_in(data.extended(fitted))[: len(data)]
+            alpha = np.broadcast_to(prior_counts(h0, self.beta, "mode"), shape)
+        else:
+            logit = draws["logit"].values[:, None]
+            if self.analogy == "phonological":
+                z = by_label(draws["class_z"], labels, rng.standard_normal(shape))
+                logit = logit + draws["class_sd"].values[:, None, None] * z
+            alpha = draws["concentration"].values[:, None, None] * softmax(logit, axis=-1)
+        return Conjugate(data, alpha, classes, fit_totals(fitted))
+
+
+def _open_totals(data: Counts) -> Totals | None:
+    """The distribution of totals, if the likelihood has a range to sum over."""
+    return fit_totals(data) if data.floor > 1 or (data.ranged & included(data)).any() else None
+
+
+def _replicate(counts: Counts, count: Ints, alpha: Floats, rng: np.random.Generator) -> Ints:
+    """New counts of the included cells with the totals of `count`, given that one is listed."""
+    alpha, total = alpha * included(counts), (count * included(counts)).sum(axis=1)
+    new, pending = np.empty_like(count), np.arange(len(count))
+    for _ in range(100):
+        new[pending] = rng.multinomial(total[pending], draw_paradigms(alpha[pending], rng))
+        if not len(pending := pending[new[pending].max(axis=1) < counts.floor]):
+            break
+    return new

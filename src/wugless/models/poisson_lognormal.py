@@ -1,0 +1,149 @@
+"""The Poisson-lognormal probability of a count or a range of counts, with its gradient.
+
+P(y) = ∫ Poisson(y | eᵗ) · Normal(t | η, σ) dt, by Gauss–Hermite quadrature centred on the
+integrand's mode and scaled to its curvature (Liu & Pierce 1994, Biometrika 81: 624–629).
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import gammaln
+
+from wugless.data.counts import Floats, Ints
+from wugless.models.fastmath import exp, kernel, rough_log, short_exp
+
+MAX_SIGMA = 2.5  # ln P is good to 0.001 up to σ = 1.5, and to 0.05 here
+
+_MIRRORED = [5, 4, 6, 3, 7, 2, 8, 1, 9, 0]
+_NODES, _WEIGHTS = (a[_MIRRORED] for a in np.polynomial.hermite_e.hermegauss(10))
+_LOG_WEIGHTS = np.log(_WEIGHTS / math.sqrt(2 * math.pi)) + _NODES**2 / 2
+_BLOCK = 512  # terms at a time, so that the work arrays stay in the processor's cache
+
+
+class Terms(NamedTuple):
+    """Observation i sums the terms whose `row` is i. Neighbouring counts share one integral:
+
+    weight · E[λʸ·e^(−λ) · (below/λ + 1 + above·λ)].
+    """
+
+    row: Ints
+    y: Floats
+    log_weight: Floats
+    below: Floats
+    above: Floats
+
+
+def terms(lower: Ints, upper: Ints) -> Terms:
+    """Spell out each range: exactly up to 48, then by the midpoints of bins 1/12 wide."""
+    parts: list[tuple[np.ndarray, ...]] = []
+    row, start = np.arange(len(lower)), lower
+    while len(row) or not parts:
+        width = np.minimum(np.maximum(start // 12, 3), upper[row] - start + 1)
+        exact = width <= 3
+        y = start + np.where(exact, width // 2, (width - 1) / 2)
+        log_weight = np.where(exact, 0, np.log(width)) - gammaln(y + 1)
+        parts.append((row, y, log_weight, y * (exact & (width > 1)), (width == 3) / (y + 1)))
+        more = start + width <= upper[row]
+        row, start = row[more], (start + width)[more]
+    return Terms(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+
+
+def draw_counts(eta: Floats, sigma: Floats, rng: np.random.Generator) -> Ints:
+    return rng.poisson(np.exp(np.minimum(rng.normal(eta, sigma), 40)))  # within 64-bit integers
+
+
+@kernel
+def log_probability(
+    eta: Floats,
+    sigma: Floats,
+    row: Ints,
+    y: Floats,
+    log_weight: Floats,
+    below: Floats,
+    above: Floats,
+) -> tuple[Floats, Floats, Floats]:
+    """ln P for each observation, and its derivatives in η and σ.
+
+    With u = (t − η)/σ these are E[u]/σ and (E[u²] − 1)/σ, under the integrand.
+    """
+    n = len(eta)
+    log_variance = 2 * np.log(sigma)
+    peak, mass, first, second = np.empty((4, len(y)))
+    work = np.empty((10, _BLOCK))
+    for start in range(0, len(y), _BLOCK):
+        at = slice(start, min(start + _BLOCK, len(y)))
+        for j, i in enumerate(row[at]):
+            work[0, j], work[1, j], work[2, j] = eta[i], sigma[i], log_variance[i]
+        _integrate(y[at], below[at], above[at], work, peak[at], mass[at], first[at], second[at])
+    top = np.full(n, -np.inf)
+    for j in range(len(y)):
+        peak[j] += log_weight[j]
+        top[row[j]] = max(top[row[j]], peak[j])
+    for j in range(len(y)):
+        peak[j] -= top[row[j]]
+    for j in range(len(y)):
+        peak[j] = exp(peak[j])
+    total, d_eta, d_sigma = np.zeros(n), np.zeros(n), np.zeros(n)
+    for j in range(len(y)):
+        total[row[j]] += peak[j] * mass[j]
+        d_eta[row[j]] += peak[j] * first[j]
+        d_sigma[row[j]] += peak[j] * second[j]
+    for i in range(n):
+        d_eta[i] /= total[i] * sigma[i]
+        d_sigma[i] = (d_sigma[i] / total[i] - 1) / sigma[i]
+        top[i] += math.log(total[i])
+    return top, d_eta, d_sigma
+
+
+@kernel
+def _integrate(
+    y: Floats,
+    below: Floats,
+    above: Floats,
+    work: Floats,
+    peak: Floats,
+    mass: Floats,
+    first: Floats,
+    second: Floats,
+) -> None:
+    """The integrand's log height at its mode, and its moments in u relative to that height."""
+    eta, sigma, log_variance = work[0], work[1], work[2]
+    x, v, rate, mode, scale = work[3], work[4], work[5], work[6], work[7]
+    growth, inverse_rate = work[8], work[9]
+    # At the mode, v = ln(σ²·eᵗ) solves eᵛ + v = x. Short loops let steps overlap in the processor.
+    for j in range(len(y)):
+        x[j] = log_variance[j] + eta[j] + sigma[j] ** 2 * y[j]
+        v[j] = rough_log(x[j]) if x[j] > 1.5 else min(x[j], 0.6 * x[j] - 0.55)
+    for _ in range(2):  # Halley's method
+        for j in range(len(y)):
+            e = exp(v[j])
+            error = e + v[j] - x[j]
+            v[j] -= 2 * error * (e + 1) / (2 * (e + 1) ** 2 - error * e)
+    for j in range(len(y)):
+        t, e = v[j] - log_variance[j], exp(v[j])
+        rate[j] = e / sigma[j] ** 2
+        mode[j] = (t - eta[j]) / sigma[j]
+        scale[j] = 1 / math.sqrt(1 + e)
+    for j in range(len(y)):
+        peak[j] = y[j] * (v[j] - log_variance[j]) - rate[j] - mode[j] ** 2 / 2
+    for j in range(len(y)):
+        inverse_rate[j] = below[j] / max(rate[j], 1e-200)
+    mass[:] = first[:] = second[:] = 0
+    for q in range(len(_NODES)):
+        node, log_weight = _NODES[q], _LOG_WEIGHTS[q]
+        if node > 0:
+            for j in range(len(y)):
+                growth[j] = short_exp(sigma[j] * scale[j] * node)
+        for j in range(len(y)):
+            step, shrink = scale[j] * node, 1 / growth[j]
+            x[j] = step * (y[j] * sigma[j] - mode[j] - step / 2) - rate[j] * (growth[j] - 1)
+            v[j] = scale[j] * (inverse_rate[j] * shrink + 1 + above[j] * rate[j] * growth[j])
+            growth[j] = shrink  # for the mirrored node, which comes next
+        for j in range(len(y)):
+            v[j] *= short_exp(x[j] + log_weight)
+        for j in range(len(y)):
+            u = mode[j] + scale[j] * node
+            mass[j] += v[j]
+            first[j] += v[j] * u
+            second[j] += v[j] * u * u

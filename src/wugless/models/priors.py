@@ -1,0 +1,86 @@
+"""Priors as plain values that can be printed, parsed, saved and replaced."""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import Any, Self
+
+from wugless.errors import InputError, unknown
+
+_REAL = {
+    "Normal": ("mu", "sigma"),
+    "StudentT": ("nu", "mu", "sigma"),
+    "Logistic": ("mu", "s"),
+    "Laplace": ("mu", "b"),
+    "ZeroSumNormal": ("sigma",),
+}
+_POSITIVE = {
+    "HalfNormal": ("sigma",),
+    "HalfStudentT": ("nu", "sigma"),
+    "HalfCauchy": ("beta",),
+    "Exponential": ("lam",),
+    "LogNormal": ("mu", "sigma"),
+    "Gamma": ("alpha", "beta"),
+}
+_FAMILIES = _REAL | _POSITIVE
+
+
+@dataclass(frozen=True)
+class Prior:
+    """A PyMC distribution and its parameters, written ``Normal(0, 1)`` or ``Normal(mu=0, …)``."""
+
+    family: str
+    parameters: tuple[float, ...]
+
+    def __post_init__(self) -> None:
+        names = _parameter_names(self.family)
+        if len(self.parameters) != len(names):
+            raise InputError(f"The prior {self.family} takes {', '.join(names)}.")
+        for name, value in zip(names, self.parameters, strict=True):
+            if not math.isfinite(value) or (name != "mu" and value <= 0):
+                raise InputError(f"{name} cannot be {value} in the prior {self.family}.")
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        if not (match := re.fullmatch(r"\s*(\w+)\s*\((.*)\)\s*", text)):
+            raise InputError(f"A prior is written like Normal(0, 1), not '{text}'.")
+        names = _parameter_names(match[1])
+        arguments = [argument.rpartition("=") for argument in match[2].split(",")]
+        given = {}
+        for position, (name, _, value) in zip(names, arguments, strict=False):
+            if (name := name.strip() or position) not in names:
+                raise unknown(f"parameter of {match[1]}", name, names)
+            try:
+                given[name] = float(value)
+            except ValueError:
+                raise InputError(
+                    f"'{value.strip()}' in the prior {text} is not a number."
+                ) from None
+        if not len(given) == len(arguments) == len(names):
+            raise InputError(f"The prior {match[1]} takes {', '.join(names)}.")
+        return cls(match[1], tuple(given[name] for name in names))
+
+    @property
+    def positive(self) -> bool:
+        return self.family in _POSITIVE
+
+    @property
+    def keywords(self) -> dict[str, float]:
+        return dict(zip(_FAMILIES[self.family], self.parameters, strict=True))
+
+    def variable(self, name: str, **options: Any) -> Any:
+        """Add a variable with this prior to the open `pm.Model`."""
+        import pymc as pm
+
+        if self.family == "ZeroSumNormal" and "dims" not in options:
+            raise InputError(f"{name} is a single number, so its prior cannot be {self}.")
+        return getattr(pm, self.family)(name, **self.keywords, **options)
+
+    def __str__(self) -> str:
+        return f"{self.family}({', '.join(f'{k}={v:.15g}' for k, v in self.keywords.items())})"
+
+
+def _parameter_names(family: str) -> tuple[str, ...]:
+    if family not in _FAMILIES:
+        raise unknown("distribution", family, _FAMILIES)
+    return _FAMILIES[family]

@@ -1,0 +1,106 @@
+"""The report of any fit: its model's own findings, then checks, diagnostics and methods."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from wugless.inference.checks import Check
+from wugless.inference.result import Fit
+from wugless.report.findings import findings
+from wugless.report.page import Listing, Plot, Report, Section
+from wugless.report.style import BLUE, RED, panels, styled
+
+# These register their models' findings.
+from wugless.report import gap_findings, paradigm_findings  # noqa: F401  # isort: skip
+
+_SOFTWARE = (
+    "Abril-Pla, O. et al. 2023. PyMC: a modern, and comprehensive probabilistic programming "
+    "framework in Python. PeerJ Computer Science 9: e1516.",
+    "Vehtari, A., A. Gelman, D. Simpson, B. Carpenter & P.-C. Bürkner. 2021. Rank-normalization, "
+    "folding, and localization: an improved R-hat for assessing convergence of MCMC. Bayesian "
+    "Analysis 16: 667–718.",
+)
+
+
+@styled
+def of_fit(fit: Fit) -> Report:
+    """The report of a fit. `.save("report.html")` writes it."""
+    own, checks = findings(fit.model, fit), fit.check()
+    warnings = [] if fit.diagnosis.ok else [str(fit.diagnosis)]
+    if fit.simulated:
+        warnings.append("SIMULATED DATA: these results are no evidence about any language.")
+    answer = [*own.answer, *([str(fit.diagnosis)] if fit.diagnosis.ok else []), _verdict(checks)]
+    parameters = [] if fit.diagnosis.table.empty else [Listing(fit.diagnosis.table)]
+    methods = [
+        f"{own.methods} {_sampling(fit)}",
+        str(fit.model),
+        f"Data: {fit.data}.",
+        *own.references,
+        *_SOFTWARE,
+    ]
+    sections = [
+        *own.sections,
+        Section("Checks", _check_blocks(checks, fit.simulated)),
+        Section("Diagnostics", [str(fit.diagnosis), *parameters]),
+        Section("Methods", methods),
+    ]
+    return Report(own.title, answer, sections, warnings)
+
+
+def _verdict(checks: list[Check]) -> str:
+    failed = [check.name for check in checks if not check.passed]
+    if not failed:
+        return f"The model passes all {len(checks)} posterior predictive checks."
+    return (
+        f"The model fails {len(failed)} of {len(checks)} posterior predictive checks, so it does "
+        f"not describe these features of the data: {'; '.join(failed)}."
+    )
+
+
+def _check_blocks(checks: list[Check], simulated: bool) -> list[str | Plot]:
+    return [
+        "Each check sets a feature of the data against 500 data sets drawn from the fitted model.",
+        *map(str, checks),
+        Plot(
+            _check_figure(checks, simulated),
+            "Dots are the data, red where the check fails. Bars hold 95% of the model's replicates.",
+        ),
+    ]
+
+
+def _check_figure(checks: list[Check], simulated: bool) -> Figure:
+    """A row for each check with several parts, and a last row for all that have one."""
+    wide = [[check] for check in checks if len(check.table) != 1]
+    rows = [row for row in (*wide, [check for check in checks if len(check.table) == 1]) if row]
+    figure, frames = panels(len(rows), height=2.1 * len(rows), simulated=simulated, squeeze=False)
+    for row, frame in zip(rows, frames[:, 0], strict=True):
+        grid = frame.get_subplotspec().subgridspec(1, len(row))
+        frame.remove()
+        for check, place in zip(row, grid, strict=True):
+            axes, table = (
+                figure.add_subplot(place),
+                check.table.nlargest(30, "observed").sort_index(),
+            )
+            at = np.arange(len(table))
+            axes.vlines(at, table["lower"], table["upper"], color=BLUE, alpha=0.4, linewidth=9)
+            axes.scatter(
+                at, table["observed"], c=np.where(table["fails"], RED, "k"), s=18, zorder=3
+            )
+            axes.set_xticks(at, [part[:12] for part in table["part"]])
+            axes.tick_params(axis="x", labelrotation=45 if sum(map(len, table["part"])) > 80 else 0)
+            axes.set_title(check.name, loc="left", fontsize=9)
+    return figure
+
+
+def _sampling(fit: Fit) -> str:
+    sampler, versions = fit.provenance["sampler"], fit.provenance["versions"]
+    software = f"wugless {versions['wugless']}, seed {fit.seed}"
+    if fit.diagnosis.table.empty:
+        return f"The posterior is conjugate, and was computed with {software}."
+    table = fit.diagnosis.table
+    return (
+        f"The model was written in PyMC {versions['pymc']} (Abril-Pla et al. 2023) and sampled with "
+        f"nutpie's NUTS, in {sampler['chains']} chains of {sampler['draws']} draws after "
+        f"{sampler['tune']} tuning steps ({software}). The largest R-hat was "
+        f"{table['r_hat'].max():.3f} and the least bulk ESS {table['ess_bulk'].min():.0f} (Vehtari "
+        f"et al. 2021), with {fit.diagnosis.divergences} divergences. Intervals are 95%, equal-tailed."
+    )

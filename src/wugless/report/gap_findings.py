@@ -1,0 +1,140 @@
+"""What the report says of a `Gaps` fit."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from wugless.inference.result import Fit
+from wugless.models.gap_tables import GAP, HOMOGRAPH, NO_GAP, STRONG, SUSPECT, TOO_FEW
+from wugless.models.gaps import Gaps
+from wugless.report.findings import DALAND, Findings, describe_counts, describe_rule, findings
+from wugless.report.page import Listing, Plot, Section
+from wugless.report.style import BLUE, GREY, ORANGE, PURPLE, RED, panels, plain_log_ticks
+
+_COLOURS = {TOO_FEW: GREY, NO_GAP: BLUE, HOMOGRAPH: PURPLE, SUSPECT: ORANGE, GAP: RED}
+_NAMED = 10
+
+
+@findings.register
+def _findings(model: Gaps, fit: Fit) -> Findings:
+    table, rates = fit.table(), fit.table("rates")
+    key = (
+        f"expected is the count under normal use, and bayes_factor says how much better a gap "
+        f"explains the count. Verdicts: {GAP} (a factor of {STRONG} or more, and p_gap above 0.5), "
+        f"{SUSPECT} (that factor alone), {NO_GAP} (a factor under 1/{STRONG}), and {TOO_FEW} or "
+        f"{HOMOGRAPH} where the count cannot tell. threshold_gap is the paper's rule: "
+        f"{describe_rule(model.rule)}."
+    )
+    use = Plot(
+        _use_figure(model, table, fit.simulated),
+        f"Left: each lexeme's {model.cell} against its expected count, on the solid line for "
+        f"average use and the dashed one for a gap. Right: the paper's rule, which sees only the "
+        "share, against the model, for the lexemes eligible under the rule.",
+    )
+    by_group = Plot(
+        _rate_figure(rates.nlargest(30, "lexemes").sort_index(), fit.simulated),
+        "The two rates, with 95% intervals. The rule also counts forms that are merely rare.",
+    )
+    caption = (
+        "The threshold columns are the paper's Table 1: the share of eligible lexemes under its "
+        "rule, with a Jeffreys interval. rate is the model's share of gaps among all lexemes."
+    )
+    heading = f"Rate of gaps by {model.by}" if model.by else "Rate of gaps"
+    sections = [
+        Section("Lexemes", [Listing(_shown(table), key), use]),
+        Section(heading, [by_group, Listing(rates, caption)]),
+    ]
+    title = f"Gaps in the {model.cell}: {fit.data.source}"
+    return Findings(title, _answer(model, table), sections, _methods(model, fit), [DALAND])
+
+
+def _shown(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with each range in one column."""
+    ranged = table["count_lower"] < table["count_upper"]
+    span = table["count_lower"].astype(str) + "–" + table["count_upper"].astype(str)
+    ends = ["count_lower", "count_upper", "expected_lower", "expected_upper"]
+    shown = table.drop(columns=["cell", "eligible", *ends])
+    shown.insert(2, "count range", span.where(ranged, ""))
+    return shown
+
+
+def _answer(model: Gaps, table: pd.DataFrame) -> list[str]:
+    tally = table["verdict"].value_counts().reindex(list(_COLOURS), fill_value=0)
+    gaps = table[table["verdict"] == GAP]
+    top = (gaps if len(gaps) else table[table["verdict"] == SUSPECT].head(3)).head(_NAMED)
+    named = ", ".join(f"{row.lexeme} ({row.p_gap:.2f})" for row in top.itertuples())
+    if len(gaps):
+        more = f", and {len(gaps) - _NAMED} more" if len(gaps) > _NAMED else ""
+        first = f"Probable gaps in the {model.cell}, with their probabilities: {named}{more}."
+    else:
+        first = f"No lexeme is shown to have a gap in the {model.cell}."
+        first += f" The nearest, with their probabilities: {named}." if named else ""
+    flagged = table[table["threshold_gap"]]
+    return [
+        first,
+        f"Of {len(table):,} lexemes, {tally[GAP]:,} probably have a gap, {tally[SUSPECT]:,} are "
+        f"suspect and {tally[NO_GAP]:,} have none. For {tally[TOO_FEW]:,} there are too few "
+        f"tokens to say, and for {tally[HOMOGRAPH]:,} a homograph leaves it open.",
+        f"The paper's {100 * model.rule.max_share:g}% rule flags {len(flagged):,} of "
+        f"{table['eligible'].sum():,} eligible lexemes; {(flagged['verdict'] == GAP).sum():,} of "
+        "those are probable gaps.",
+    ]
+
+
+def _methods(model: Gaps, fit: Fit) -> str:
+    mixture = f", mixed with a gap component that has {100 * model.depth:g}% of that mean" + (
+        f" and whose rate was partially pooled by {model.by}" if model.by else ""
+    )
+    attributes = f" (the mean also on {' and '.join(model.attributes)})" if model.attributes else ""
+    return (
+        f"{describe_counts(fit.data)} Each lexeme's {model.cell} count was modelled as "
+        "Poisson-lognormal, with a mean and a spread regressed on the total and the shares of its "
+        f"other cells{attributes}{mixture if model.mixture else ''}. For comparison we applied the criteria of "
+        f"Daland, Sims & Pierrehumbert (2007): {describe_rule(model.rule)}."
+    )
+
+
+def _use_figure(model: Gaps, table: pd.DataFrame, simulated: bool) -> Figure:
+    figure, (use, rule) = panels(1, 2, height=3.9, simulated=simulated)
+    share = 100 * table["count"] / table["total"].clip(lower=1)
+    for verdict, colour in _COLOURS.items():
+        rows = table["verdict"] == verdict
+        style = {"color": colour, "linewidths": 0, "s": 22 if verdict in (GAP, SUSPECT) else 6}
+        use.scatter(table["expected"][rows] + 1, table["count"][rows] + 1, label=verdict, **style)
+        rows &= table["eligible"]
+        rule.scatter(share[rows], table["p_gap"][rows], **style)
+    line = np.geomspace(0.01, max(table["expected"].max(), 10))
+    use.plot(line + 1, line + 1, "k", line + 1, model.depth * line + 1, "k--", linewidth=0.7)
+    use.set(xscale="log", yscale="log", xlabel="expected count + 1", ylabel="count + 1")
+    use.legend(markerscale=1.5, handletextpad=0)
+    plain_log_ticks(use.xaxis, use.yaxis)
+    rule.axvline(100 * model.rule.max_share, color="k", linestyle=":", linewidth=0.8)
+    rule.set_xscale("symlog", linthresh=1, linscale=0.5)
+    rule.set_xticks([0, 1, 2, 5, 10, 20, 50, 100], [0, 1, 2, 5, 10, 20, 50, 100])
+    rule.set(
+        xlabel=f"share of the {model.cell}, %", ylabel="p_gap", xlim=(-0.1, 100), ylim=(-0.03, 1.05)
+    )
+    height = 1.05
+    for row in table[(table["verdict"] == GAP) & table["eligible"]].head(6).itertuples():
+        height = min(height - 0.06, row.p_gap)  # keeps the labels apart
+        rule.annotate(
+            row.lexeme[:20],
+            (share[row.Index], row.p_gap),
+            (8, height),
+            va="center",
+            arrowprops={"arrowstyle": "-", "color": GREY, "linewidth": 0.5, "relpos": (0, 0.5)},
+        )
+    return figure
+
+
+def _rate_figure(rates: pd.DataFrame, simulated: bool) -> Figure:
+    height = 1.2 + 0.17 * len(rates)
+    figure, both = panels(1, 2, height=height, simulated=simulated, sharey=True)
+    at = np.arange(len(rates))[::-1]
+    views = (("", "the model: gaps, %", RED), ("threshold_", "the paper's rule: flagged, %", BLUE))
+    for axes, (prefix, label, colour) in zip(both, views, strict=True):
+        axes.hlines(at, 100 * rates[f"{prefix}lower"], 100 * rates[f"{prefix}upper"], color=colour)
+        axes.scatter(100 * rates[f"{prefix}rate"], at, color=colour, s=16)
+        axes.set(xlabel=label, xlim=(0, None))
+    both[0].set_yticks(at, [label[:20] for label in rates["group"]])
+    return figure

@@ -1,0 +1,2 @@
+from .corpora import corpus as corpus
+from .corpora import plant_gaps as plant_gaps
