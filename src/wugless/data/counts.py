@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -120,14 +120,18 @@ class Counts:
     def select(self, cells: Sequence[str]) -> Self:
         """These cells alone, in this order and spelling."""
         at = [self.cell_index(cell) for cell in cells]
-        arrays = {name: np.ascontiguousarray(getattr(self, name)[:, at]) for name in _ARRAYS}
+        arrays: dict[str, Any] = {
+            name: np.ascontiguousarray(getattr(self, name)[:, at]) for name in _ARRAYS
+        }
         return replace(self, cells=tuple(cells), **arrays)
 
     def extended(self, other: Self) -> Self:
         """These lexemes, followed by those of `other` that are not among them."""
         new = ~other.lexemes.isin(self.lexemes)
         other = other.select(self.cells)
-        arrays = {n: np.vstack([getattr(self, n), getattr(other, n)[new]]) for n in _ARRAYS}
+        arrays: dict[str, Any] = {
+            n: np.vstack([getattr(self, n), getattr(other, n)[new]]) for n in _ARRAYS
+        }
         attributes = pd.concat([self.attributes, other.attributes[new]], join="inner")
         return replace(self, attributes=attributes, **arrays)
 

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
@@ -87,9 +88,9 @@ def read_table(source: str | Path | pd.DataFrame) -> Table:
         text = frame.astype(object).where(frame.notna(), "").to_numpy().tolist()
         return _table(dict(enumerate([list(frame.columns), *text])), "DataFrame")
     with open_text(source) as file:
-        header = next((line for line in file if line.strip()), "")
+        head = "".join(islice(file, 20))
         file.seek(0)
-        reader = csv.reader(file, delimiter=max(",;\t", key=header.count), strict=True)
+        reader = csv.reader(file, delimiter=_separator(head), strict=True)
         try:
             rows = dict(enumerate(reader, 1))
         except csv.Error as error:
@@ -97,14 +98,21 @@ def read_table(source: str | Path | pd.DataFrame) -> Table:
     return _table(rows, Path(source).name)
 
 
+def _separator(head: str) -> str:
+    """The one that splits most lines. Commas lose a tie: they may be decimal, or in the text."""
+    return max("\t;,", key=lambda mark: sum(mark in line for line in head.splitlines()))
+
+
 def _table(raw: dict[int, list[str]], source: str) -> Table:
     cleaned = {
         n: [unicodedata.normalize("NFC", str(v)).strip() for v in row] for n, row in raw.items()
     }
     rows = {n: row for n, row in cleaned.items() if any(row)}
+    # A title above the header is a row with one entry, where later rows have more.
+    top = next((n for n, row in rows.items() if sum(map(bool, row)) > 1), min(rows, default=0))
+    rows = {n: row for n, row in rows.items() if n >= top}
     if len(rows) < 2:
         raise InputError(f"{source}: the table is empty; it needs a header and at least one row.")
-    top = min(rows)
     header = rows.pop(top)
     while not header[-1]:
         header.pop()

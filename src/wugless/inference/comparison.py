@@ -63,7 +63,7 @@ def _pointwise(fit: Fit, size: int) -> pd.DataFrame:
     ):
         values = fit.log_likelihood(rows)
         top = values.max(("chain", "draw"))
-        lppd = (top + np.log(np.exp(values - top).mean(("chain", "draw")))).values
+        lppd = top.values + np.log(np.exp((values - top).values).mean(axis=(0, 1)))
         part = pd.DataFrame({"lppd": lppd, "elpd": lppd, "k": 0.0})
         # Where the likelihood is the same in every draw, leaving it out changes nothing.
         if (varies := (top - values.min(("chain", "draw")) > 1e-9).values).any():

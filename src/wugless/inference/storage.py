@@ -81,10 +81,7 @@ def read(path: str | Path) -> Contents:
 
 def _model_class(name: str) -> type:
     """One of ours, or a user's own that has been imported."""
-    classes: list[type] = [
-        Model,
-        *(getattr(models, known) for known in models.__all__ if known == name),
-    ]
+    classes: list[type] = [getattr(models, name, Model)]
     for candidate in classes:
         if candidate.__name__ == name:
             return candidate

@@ -50,10 +50,10 @@ class Model[Data](ABC):
         return Prior.parse(str(self.priors[name])).variable(name, **options)
 
     def scale(self, name: str) -> Any:
-        """Add a hierarchical scale. Softplus, unlike a log, puts no steep wall at large values."""
-        from pymc.distributions.transforms import log_exp_m1
+        """Add a hierarchical scale."""
+        from wugless.models.transforms import Softplus
 
-        return self.prior(name, default_transform=log_exp_m1)
+        return self.prior(name, default_transform=Softplus())
 
     def equations(self) -> list[str]:
         return []
@@ -66,7 +66,7 @@ class Model[Data](ABC):
         return "\n  ".join([type(self).__name__, *equations, *priors])
 
     def resolved(self, data: Data) -> Self:
-        """The spec with every "auto" settled for `data`. Raises if the two don't suit each other."""
+        """The spec with every "auto" settled for `data`. Raises if it does not suit them."""
         return self
 
     @abstractmethod

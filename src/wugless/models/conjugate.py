@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from wugless.data.completion import complete
 from wugless.data.counts import Bools, Counts, Floats, Ints
-from wugless.models.completion import complete
-from wugless.models.totals import Totals
+from wugless.data.totals import Totals
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,14 +20,14 @@ import numpy as np
 from scipy.special import gammaln
 
 from wugless.data.counts import Bools, Counts, Floats, Ints
-from wugless.models.fastmath import kernel, lgamma_digamma
-from wugless.models.totals import Totals
+from wugless.data.totals import Totals
+from wugless.fastmath import kernel, lgamma_digamma
 
 WIDEST_RANGE = 100  # a wider one says little and costs much: it is left out, like a shared cell
 
 
 class Factors(NamedTuple):
-    """The distinct factors, one to a row. An `alpha` column indexes the flattened class × cell α."""
+    """The distinct factors, one to a row. `alpha` indexes the flattened class × cell α."""
 
     cells: Ints  # alpha, lower end
     products: Ints  # convolutions: the one it extends, alpha, lower end, range's width, start, end

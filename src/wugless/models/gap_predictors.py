@@ -5,25 +5,27 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from wugless.data.counts import Counts, Floats, Ints, point_values
+from wugless.data.counts import Bools, Counts, Floats, Ints, point_values
 
 LOG_TOTAL = "log total"
 
 
 def other_counts(counts: Counts, cell: int) -> Ints:
     """The other cells' point values, made afresh: the table's own may draw on every cell."""
-    arrays = (counts.lower, counts.upper, counts.shared)
-    return point_values(*(np.delete(array, cell, axis=1) for array in arrays))
+    return point_values(*_without(counts, cell))
+
+
+def _without(counts: Counts, cell: int) -> tuple[Ints, Ints, Bools]:
+    others = np.arange(len(counts.cells)) != cell
+    return counts.lower[:, others], counts.upper[:, others], counts.shared[:, others]
 
 
 def predictors(counts: Counts, cell: int, attributes: Sequence[str]) -> pd.DataFrame:
     """The log total and log shares of the other cells, which of them are unlisted, and indicators.
 
-    Half a token is added to each count, and an unshared range stands at its middle on the log scale.
+    Half a token is added to each count. An unshared range stands at its middle on the log scale.
     """
-    lower, upper, shared = (
-        np.delete(array, cell, axis=1) for array in (counts.lower, counts.upper, counts.shared)
-    )
+    lower, upper, shared = _without(counts, cell)
     unlisted = upper < counts.floor
     middle: Floats = np.sqrt((lower + 0.5) * (upper + 0.5))
     size = np.where(shared & ~unlisted, other_counts(counts, cell) + 0.5, middle)

@@ -98,7 +98,7 @@ class Gaps(Model[Counts]):
         import pytensor.tensor as pt
 
         from wugless.models.ops import PoissonLognormal, observe
-        from wugless.models.whitening import Whiten
+        from wugless.models.transforms import Whiten
 
         spec, k, rows = self.resolved(data), data.cell_index(self.cell), self.informative(data)
         x = predictors(data, k, spec.attributes)[rows]
@@ -127,7 +127,7 @@ class Gaps(Model[Counts]):
             if not self.mixture:
                 return PoissonLognormal().make_node(eta, sigma, *ranges).outputs[0]
             etas = pt.concatenate([eta, eta + math.log(self.depth)])
-            both = PoissonLognormal().make_node(etas, pt.concatenate([sigma, sigma]), *ranges)
+            both: Any = PoissonLognormal().make_node(etas, pt.concatenate([sigma, sigma]), *ranges)
             normal, gap = both.outputs[0][:n], both.outputs[0][n:]
             top = pt.maximum(normal, gap)
             return top + pt.log((1 - rate) * pt.exp(normal - top) + rate * pt.exp(gap - top))

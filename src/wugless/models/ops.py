@@ -15,7 +15,8 @@ from pytensor.graph import Apply, Op
 from pytensor.link.numba.dispatch.basic import register_funcify_and_cache_key
 from pytensor.raise_op import Assert
 
-from wugless.models import dirichlet_multinomial, fastmath, poisson_lognormal
+from wugless import fastmath
+from wugless.models import dirichlet_multinomial, poisson_lognormal
 
 
 class Kernel(Op):
@@ -58,7 +59,7 @@ class PoissonLognormal(Kernel):
 
 
 class DirichletMultinomial(Kernel):
-    """Called with weights of 1. The gradient of a plain sum is then the same node, computed once."""
+    """Called with weights of 1, so that the gradient of a plain sum is the same node."""
 
     function = dirichlet_multinomial.log_probability
     like = (1, 0)

@@ -5,10 +5,10 @@ import pandas as pd
 
 from wugless.data.counts import Counts, Floats
 from wugless.data.gap_rule import GapRule
+from wugless.data.totals import fit_totals
 from wugless.learners.paradigm import PAPER_BETAS, map_paradigms, prior_counts
 from wugless.models.base import INTERVAL, chunks
 from wugless.models.conjugate import Conjugate
-from wugless.models.totals import fit_totals
 
 _BANDS = {"0–9": 0, "10–36": 10, "37–99": 37, "100–999": 100, "1000+": 1000}
 _SWEEPS = 200

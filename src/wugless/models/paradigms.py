@@ -12,6 +12,7 @@ from scipy.special import softmax
 
 from wugless.data.counts import STEM_FINAL, Counts, Floats, Ints
 from wugless.data.gap_rule import GapRule
+from wugless.data.totals import Totals, fit_totals
 from wugless.errors import InputError
 from wugless.learners.analogy import Analogy, expected_paradigms, stem_classes
 from wugless.learners.paradigm import Centre, check_prior, prior_counts
@@ -20,7 +21,6 @@ from wugless.models.conjugate import Conjugate, draw_paradigms
 from wugless.models.dirichlet_multinomial import factors, included, informative, log_probability
 from wugless.models.gap_checks import gap_statistics
 from wugless.models.paradigm_tables import paper_prior_tables, paradigm_table
-from wugless.models.totals import Totals, fit_totals
 
 if TYPE_CHECKING:
     import pymc as pm
@@ -34,7 +34,7 @@ class Paradigms(Model[Counts]):
     `centre="mode"` is the paper's learner, with a plug-in h⁰ and a fixed `beta`. Under either,
     `beta`, `kappa` (None for all lexemes) and `kappa_seed` set the paper's MAP. Phonological
     `analogy`, the default where there is a stem_final, lets h⁰ depend on it. `cell` and `rule` say
-    what counts as a gap in the checks and comparisons; the default is the 1sg, or else the first cell.
+    what counts as a gap in checks and tables; the default is the 1sg, or else the first cell.
     """
 
     centre: Centre = "mean"
@@ -95,7 +95,8 @@ class Paradigms(Model[Counts]):
             return node.outputs[0]
 
         def random(rng: np.random.Generator, alpha: Floats) -> Ints:
-            return _replicate(fitted, fitted.count, alpha[classes[rows]], rng)
+            by_class = alpha.reshape(len(labels), -1)
+            return _replicate(fitted, fitted.count, by_class[classes[rows]], rng)
 
         with pm.Model(coords={"lexeme": fitted.lexemes, "cell": data.cells}) as model:
             if self.centre == "mode":

@@ -11,9 +11,9 @@ import numpy as np
 from scipy.special import gammaln
 
 from wugless.data.counts import Floats, Ints
-from wugless.models.fastmath import exp, kernel, rough_log, short_exp
+from wugless.fastmath import exp, kernel, rough_log, short_exp
 
-MAX_SIGMA = 2.5  # ln P is good to 0.001 up to σ = 1.5, and to 0.05 here
+MAX_SIGMA = 2.5  # ln P is good to 0.001 up to σ = 1.5, and to 0.02 here
 
 _MIRRORED = [5, 4, 6, 3, 7, 2, 8, 1, 9, 0]
 _NODES, _WEIGHTS = (a[_MIRRORED] for a in np.polynomial.hermite_e.hermegauss(10))
@@ -24,14 +24,14 @@ _BLOCK = 512  # terms at a time, so that the work arrays stay in the processor's
 class Terms(NamedTuple):
     """Observation i sums the terms whose `row` is i. Neighbouring counts share one integral:
 
-    weight · E[λʸ·e^(−λ) · (below/λ + 1 + above·λ)].
+    weight · E[λʸ·e^(−λ) · (1 + linear·λ + square·λ²)].
     """
 
     row: Ints
     y: Floats
     log_weight: Floats
-    below: Floats
-    above: Floats
+    linear: Floats
+    square: Floats
 
 
 def terms(lower: Ints, upper: Ints) -> Terms:
@@ -41,9 +41,10 @@ def terms(lower: Ints, upper: Ints) -> Terms:
     while len(row) or not parts:
         width = np.minimum(np.maximum(start // 12, 3), upper[row] - start + 1)
         exact = width <= 3
-        y = start + np.where(exact, width // 2, (width - 1) / 2)
+        y = start + np.where(exact, 0, (width - 1) / 2)
         log_weight = np.where(exact, 0, np.log(width)) - gammaln(y + 1)
-        parts.append((row, y, log_weight, y * (exact & (width > 1)), (width == 3) / (y + 1)))
+        linear = (exact & (width > 1)) / (y + 1)
+        parts.append((row, y, log_weight, linear, linear * (width == 3) / (y + 2)))
         more = start + width <= upper[row]
         row, start = row[more], (start + width)[more]
     return Terms(*(np.concatenate(column) for column in zip(*parts, strict=True)))
@@ -60,8 +61,8 @@ def log_probability(
     row: Ints,
     y: Floats,
     log_weight: Floats,
-    below: Floats,
-    above: Floats,
+    linear: Floats,
+    square: Floats,
 ) -> tuple[Floats, Floats, Floats]:
     """ln P for each observation, and its derivatives in η and σ.
 
@@ -70,12 +71,12 @@ def log_probability(
     n = len(eta)
     log_variance = 2 * np.log(sigma)
     peak, mass, first, second = np.empty((4, len(y)))
-    work = np.empty((10, _BLOCK))
+    work = np.empty((9, _BLOCK))
     for start in range(0, len(y), _BLOCK):
         at = slice(start, min(start + _BLOCK, len(y)))
         for j, i in enumerate(row[at]):
             work[0, j], work[1, j], work[2, j] = eta[i], sigma[i], log_variance[i]
-        _integrate(y[at], below[at], above[at], work, peak[at], mass[at], first[at], second[at])
+        _integrate(y[at], linear[at], square[at], work, peak[at], mass[at], first[at], second[at])
     top = np.full(n, -np.inf)
     for j in range(len(y)):
         peak[j] += log_weight[j]
@@ -99,8 +100,8 @@ def log_probability(
 @kernel
 def _integrate(
     y: Floats,
-    below: Floats,
-    above: Floats,
+    linear: Floats,
+    square: Floats,
     work: Floats,
     peak: Floats,
     mass: Floats,
@@ -110,7 +111,7 @@ def _integrate(
     """The integrand's log height at its mode, and its moments in u relative to that height."""
     eta, sigma, log_variance = work[0], work[1], work[2]
     x, v, rate, mode, scale = work[3], work[4], work[5], work[6], work[7]
-    growth, inverse_rate = work[8], work[9]
+    growth = work[8]
     # At the mode, v = ln(σ²·eᵗ) solves eᵛ + v = x. Short loops let steps overlap in the processor.
     for j in range(len(y)):
         x[j] = log_variance[j] + eta[j] + sigma[j] ** 2 * y[j]
@@ -127,8 +128,6 @@ def _integrate(
         scale[j] = 1 / math.sqrt(1 + e)
     for j in range(len(y)):
         peak[j] = y[j] * (v[j] - log_variance[j]) - rate[j] - mode[j] ** 2 / 2
-    for j in range(len(y)):
-        inverse_rate[j] = below[j] / max(rate[j], 1e-200)
     mass[:] = first[:] = second[:] = 0
     for q in range(len(_NODES)):
         node, log_weight = _NODES[q], _LOG_WEIGHTS[q]
@@ -136,10 +135,10 @@ def _integrate(
             for j in range(len(y)):
                 growth[j] = short_exp(sigma[j] * scale[j] * node)
         for j in range(len(y)):
-            step, shrink = scale[j] * node, 1 / growth[j]
+            step, here = scale[j] * node, rate[j] * growth[j]
             x[j] = step * (y[j] * sigma[j] - mode[j] - step / 2) - rate[j] * (growth[j] - 1)
-            v[j] = scale[j] * (inverse_rate[j] * shrink + 1 + above[j] * rate[j] * growth[j])
-            growth[j] = shrink  # for the mirrored node, which comes next
+            v[j] = scale[j] * (1 + here * (linear[j] + here * square[j]))
+            growth[j] = 1 / growth[j]  # for the mirrored node, which comes next
         for j in range(len(y)):
             v[j] *= short_exp(x[j] + log_weight)
         for j in range(len(y)):

@@ -1,2 +1,2 @@
-from .page import Report as Report
 from .fits import of_fit as of_fit
+from .page import Report as Report

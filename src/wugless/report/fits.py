@@ -62,7 +62,7 @@ def _check_blocks(checks: list[Check], simulated: bool) -> list[str | Plot]:
         *map(str, checks),
         Plot(
             _check_figure(checks, simulated),
-            "Dots are the data, red where the check fails. Bars hold 95% of the model's replicates.",
+            "Dots are the data, red where the check fails. Bars hold 95% of the replicates.",
         ),
     ]
 
@@ -98,9 +98,10 @@ def _sampling(fit: Fit) -> str:
         return f"The posterior is conjugate, and was computed with {software}."
     table = fit.diagnosis.table
     return (
-        f"The model was written in PyMC {versions['pymc']} (Abril-Pla et al. 2023) and sampled with "
-        f"nutpie's NUTS, in {sampler['chains']} chains of {sampler['draws']} draws after "
+        f"The model was written in PyMC {versions['pymc']} (Abril-Pla et al. 2023) and sampled "
+        f"with nutpie's NUTS, in {sampler['chains']} chains of {sampler['draws']} draws after "
         f"{sampler['tune']} tuning steps ({software}). The largest R-hat was "
         f"{table['r_hat'].max():.3f} and the least bulk ESS {table['ess_bulk'].min():.0f} (Vehtari "
-        f"et al. 2021), with {fit.diagnosis.divergences} divergences. Intervals are 95%, equal-tailed."
+        f"et al. 2021), with {fit.diagnosis.divergences} divergences. "
+        "Intervals are 95%, equal-tailed."
     )

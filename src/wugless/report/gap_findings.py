@@ -82,14 +82,14 @@ def _answer(model: Gaps, table: pd.DataFrame) -> list[str]:
 
 
 def _methods(model: Gaps, fit: Fit) -> str:
-    mixture = f", mixed with a gap component that has {100 * model.depth:g}% of that mean" + (
-        f" and whose rate was partially pooled by {model.by}" if model.by else ""
-    )
+    pooled = f" and whose rate was partially pooled by {model.by}" if model.by else ""
+    gap = f", mixed with a gap component that has {100 * model.depth:g}% of that mean{pooled}"
+    mixture = gap if model.mixture else ""
     attributes = f" (the mean also on {' and '.join(model.attributes)})" if model.attributes else ""
     return (
         f"{describe_counts(fit.data)} Each lexeme's {model.cell} count was modelled as "
         "Poisson-lognormal, with a mean and a spread regressed on the total and the shares of its "
-        f"other cells{attributes}{mixture if model.mixture else ''}. For comparison we applied the criteria of "
+        f"other cells{attributes}{mixture}. For comparison we applied the criteria of "
         f"Daland, Sims & Pierrehumbert (2007): {describe_rule(model.rule)}."
     )
 

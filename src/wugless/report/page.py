@@ -50,12 +50,15 @@ class Plot:
         return base64.b64encode(buffer.getvalue()).decode()
 
 
+Block = str | Listing | Plot
+
+
 @dataclass(frozen=True)
 class Section:
     """A heading over paragraphs, tables and plots."""
 
     heading: str
-    blocks: Sequence[str | Listing | Plot]
+    blocks: Sequence[Block]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from wugless.inference.result import Fit
 from wugless.models.base import summary
 from wugless.models.paradigms import Paradigms
 from wugless.report.findings import DALAND, Findings, describe_counts, describe_rule, findings
-from wugless.report.page import Listing, Plot, Section
+from wugless.report.page import Block, Listing, Plot, Section
 from wugless.report.style import panels, plain_log_ticks
 
 
@@ -25,7 +25,7 @@ def _findings(model: Paradigms, fit: Fit) -> Findings:
         _share_figure(table[table["cell"] == model.cell], model, fit.simulated),
         f"Each lexeme's {model.cell} share by the two estimates. Dotted lines mark {threshold}.",
     )
-    paper = [
+    paper: list[Block] = [
         "The paper's prior is Dirichlet(β·h⁰ + 1). Its posterior mean is the MAP with one more "
         "token in every cell, so the two differ most in rare cells of rare lexemes. The mean also "
         "allows for ranges, which the MAP replaces by their point values.",
@@ -72,7 +72,8 @@ def _contrast(
         changed = (changes["eligible"] & (changes["beta"] == beta)).sum()
         lines.append(
             f"β = {beta:g}: {row['rare_by_map']:,} by MAP and {row['rare_by_mean']:,} by posterior "
-            f"mean; gaps {row['gaps_by_map']:,} and {row['gaps_by_mean']:,} ({changed:,} change status)."
+            f"mean; gaps {row['gaps_by_map']:,} and {row['gaps_by_mean']:,} "
+            f"({changed:,} change status)."
         )
     return lines
 

@@ -9,8 +9,8 @@ import math
 import numpy as np
 
 from wugless.data.counts import Counts, Floats, Ints
-from wugless.models.fastmath import exp, inline, kernel, lgamma_digamma
-from wugless.models.totals import Totals, log_density
+from wugless.data.totals import Totals, log_density
+from wugless.fastmath import exp, inline, kernel, lgamma_digamma
 
 _WARM_UP = 20
 _NARROW = 16  # a range with at most this many counts is enumerated
@@ -82,7 +82,7 @@ def _slice(
     sigma: float,
     rng: np.random.Generator,
 ) -> int:
-    """One step of slice sampling (Neal 2003) in u, where x + 1 = ⌊eᵘ⌋, shrinking the whole range."""
+    """A step of slice sampling (Neal 2003) in u, where x + 1 = ⌊eᵘ⌋, from the whole range."""
     here = math.log(x + 1 + rng.random())
     level = here + _log_weight(x, rest, a, strength, mu, sigma) - rng.standard_exponential()
     left, right = math.log(lower + 1), math.log(upper + 2)

@@ -1,19 +1,23 @@
-"""A change of variables that spares the sampler from correlated coefficients."""
+"""Changes of variables that make the posterior easier to sample, and leave the model as it is."""
 
 from typing import Any
 
 import numpy as np
 import pytensor.tensor as pt
+from pymc.distributions.transforms import LogExpM1
 from pymc.logprob.transforms import Transform
 
 from wugless.data.counts import Floats
 
 
-class Whiten(Transform):
-    """Sample R·b for b, where RᵀR is a guess at b's posterior precision, scaled to determinant 1.
+class Softplus(LogExpM1):
+    """For a hierarchical scale. Unlike a log, it puts no steep wall at large values."""
 
-    The model is the same whatever the guess.
-    """
+    name = "softplus"  # PyMC misreads its own name for this, which has underscores
+
+
+class Whiten(Transform):
+    """Sample R·b for b, where RᵀR guesses b's posterior precision, scaled to determinant 1."""
 
     name = "whitened"
     ndim_supp = 1

@@ -1,4 +1,4 @@
-"""How many tokens lexemes have. A ranged count leaves its lexeme's total open, so it needs a prior."""
+"""How many tokens lexemes have: the prior of a total that a ranged count leaves open."""
 
 import math
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import log_ndtr, ndtr
 
 from wugless.data.counts import Counts, Floats
-from wugless.models.fastmath import inline
+from wugless.fastmath import inline
 
 
 @inline
