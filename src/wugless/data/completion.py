@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from wugless.data.counts import Counts, Floats, Ints
+from wugless.data.counts import Floats, Ints
 from wugless.data.totals import Totals, log_density
 from wugless.fastmath import exp, inline, kernel, lgamma_digamma
 
@@ -17,10 +17,14 @@ _NARROW = 16  # a range with at most this many counts is enumerated
 
 
 def complete(
-    counts: Counts, alpha: Floats, classes: Ints, totals: Totals, rng: np.random.Generator
+    ranges: Ints, alpha: Floats, classes: Ints, totals: Totals, rng: np.random.Generator
 ) -> Ints:
-    """Sample × lexeme × cell counts, one sweep for each draw of the sample × class × cell α."""
-    return _sweeps(counts.count, counts.lower, counts.upper, alpha, classes, *totals, rng)
+    """Sample × lexeme × cell counts, one sweep for each draw of the sample × class × cell α.
+
+    `ranges` is as in `Counts.ranges`.
+    """
+    lower, start, upper = ranges
+    return _sweeps(start, lower, upper, alpha, classes, *totals, rng)
 
 
 @kernel

@@ -85,6 +85,11 @@ class Counts:
     def ranged(self) -> Bools:
         return self.lower < self.upper
 
+    @property
+    def ranges(self) -> Ints:
+        """`lower`, `count` and `upper`, stacked."""
+        return np.stack([self.lower, self.count, self.upper])
+
     def __len__(self) -> int:
         return len(self.attributes)
 

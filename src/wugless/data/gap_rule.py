@@ -34,13 +34,17 @@ class GapRule:
                 raise InputError(f"{name} is a share above 0, up to 1, not {getattr(self, name)}.")
 
     def eligible(self, count: NDArray, cells: Sequence[str], cell: int) -> Bools:
-        total = count.sum(axis=-1)
         third = [k for k, name in enumerate(cells) if name.casefold() in THIRD_PERSON and k != cell]
         if len(third) == len(cells) - 1:
             third = []
-        share = count[..., third].sum(axis=-1) / np.maximum(total, 1e-300)
+        total = _total(count)
+        share = _total(count[..., third]) / np.maximum(total, 1e-300)
         return (total > self.min_tokens) & (share < self.max_third)
 
     def gaps(self, count: NDArray, cells: Sequence[str], cell: int) -> Bools:
-        share = count[..., cell] / np.maximum(count.sum(axis=-1), 1e-300)
+        share = count[..., cell] / np.maximum(_total(count), 1e-300)
         return self.eligible(count, cells, cell) & (share < self.max_share)
+
+
+def _total(count: NDArray) -> NDArray:
+    return np.einsum("...k->...", count)  # several times as quick as sum, over a short axis

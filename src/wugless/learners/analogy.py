@@ -2,15 +2,20 @@
 
 from typing import Literal, get_args
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from wugless.data.counts import STEM_FINAL, Counts, Floats, Ints
 from wugless.errors import InputError, unknown
+from wugless.fastmath import inline, kernel
 from wugless.learners.similarity import similarity
 
 Analogy = Literal["random", "phonological"]
+
+
+def check_kappa(kappa: int | None) -> None:
+    if kappa is not None and kappa < 1:
+        raise InputError(f"kappa, the number of lexemes sampled, must be 1 or more, not {kappa}.")
 
 
 def stem_classes(counts: Counts, analogy: Analogy) -> tuple[Ints, Floats]:
@@ -29,20 +34,26 @@ def expected_paradigms(
     counts: Counts, *, analogy: Analogy = "random", kappa: int | None = None, seed: int = 0
 ) -> Floats:
     """h⁰ for every lexeme, from the table's point values. See `analogical_mean`."""
-    if kappa is not None and kappa < 1:
-        raise InputError(f"kappa, the number of lexemes sampled, must be 1 or more, not {kappa}.")
+    check_kappa(kappa)
     classes, weights = stem_classes(counts, analogy)
     return analogical_mean(counts.count, classes, weights, kappa, np.random.default_rng(seed))
 
 
 def analogical_mean(
-    count: NDArray, classes: Ints, weights: Floats, kappa: int | None, rng: np.random.Generator
+    count: NDArray,
+    classes: Ints,
+    weights: Floats,
+    kappa: int | None,
+    rng: np.random.Generator,
+    *,
+    normalise: bool = True,
 ) -> Floats:
     """h⁰_c = Σ d_c′ · mpSim(c, c′) / Σ mpSim(c, c′), where d is a lexeme's shares.
 
     The sums run over κ of the *other* lexemes with tokens, drawn afresh for each lexeme without
     replacement; over all of them if κ is None or exceeds their number. If none of those is similar,
-    h⁰ is their plain mean, and if there are none, it is uniform.
+    h⁰ is their plain mean, and if there are none, it is uniform. Without `normalise`, the divisor
+    is the size of the sample, so that h⁰ sums to the mean similarity.
     """
     total = count.sum(axis=1)
     known = total > 0
@@ -55,28 +66,37 @@ def analogical_mean(
         plain = by_class.sum(axis=0) - shares
     else:
         weighted, plain = _sampled_sums(shares, np.flatnonzero(known), classes, weights, kappa, rng)
-    sums = np.where(weighted[:, -1:] > 1e-9, weighted, plain)[:, :-1].clip(min=0)
-    sums[plain[:, -1] < 0.5] = 1
-    return sums / sums.sum(axis=1, keepdims=True)
+    if normalise:
+        sums = np.where(weighted[:, -1:] > 1e-9, weighted, plain)
+    else:
+        sums = np.column_stack([weighted[:, :-1], plain[:, -1]])
+    sums[plain[:, -1] < 0.5] = [*[1] * count.shape[1], count.shape[1]]
+    return sums[:, :-1].clip(min=0) / sums[:, -1:]
 
 
-@numba.njit(cache=True)
+@inline
+def draw_neighbour(pool: Ints, drawn: int, lexeme: int, rng: np.random.Generator) -> int:
+    """Add to the sample `pool[:drawn]` one more of the pool, other than `lexeme`, and return it.
+
+    This is one step of a Fisher–Yates shuffle.
+    """
+    at = drawn + int(rng.random() * (len(pool) - drawn))
+    while pool[at] == lexeme:
+        at = drawn + int(rng.random() * (len(pool) - drawn))
+    pool[at], pool[drawn] = pool[drawn], pool[at]
+    return pool[drawn]
+
+
+@kernel
 def _sampled_sums(
     shares: Floats, pool: Ints, classes: Ints, weights: Floats, kappa: int, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
     weighted, plain = np.zeros_like(shares), np.zeros_like(shares)
     for lexeme in range(len(shares)):
-        at = taken = 0
-        while taken < kappa:  # a partial Fisher–Yates shuffle that passes over the lexeme itself
-            swap = rng.integers(at, len(pool))
-            pool[at], pool[swap] = pool[swap], pool[at]
-            other = pool[at]
-            at += 1
-            if other != lexeme:
-                taken += 1
-                for k in range(shares.shape[1]):
-                    weighted[lexeme, k] += (
-                        weights[classes[lexeme], classes[other]] * shares[other, k]
-                    )
-                    plain[lexeme, k] += shares[other, k]
+        for drawn in range(kappa):
+            other = draw_neighbour(pool, drawn, lexeme, rng)
+            weight = weights[classes[lexeme], classes[other]]
+            for k in range(shares.shape[1]):
+                weighted[lexeme, k] += weight * shares[other, k]
+                plain[lexeme, k] += shares[other, k]
     return weighted, plain

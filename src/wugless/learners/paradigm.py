@@ -9,6 +9,7 @@ from wugless.data.counts import Floats
 from wugless.errors import InputError, unknown
 
 Centre = Literal["mode", "mean"]
+Estimate = Literal["map", "mean", "sample"]
 
 PAPER_BETAS = (0.05, 0.25, 1.25, 6.25)
 
@@ -38,3 +39,28 @@ def map_paradigms(count: NDArray, h0: Floats, beta: float) -> Floats:
     check_prior(beta)
     weight = beta + count.sum(axis=-1, keepdims=True)
     return np.where(weight > 0, (beta * h0 + count) / np.where(weight > 0, weight, 1), h0)
+
+
+def draw_paradigms(alpha: Floats, rng: np.random.Generator) -> Floats:
+    """Dirichlet draws over the last axis. A cell with α = 0 gets no share."""
+    h = rng.standard_gamma(alpha) + 1e-300 * alpha  # tiny shapes can all underflow to 0
+    return h / h.sum(axis=-1, keepdims=True)
+
+
+def learn_paradigms(
+    count: NDArray, h0: Floats, beta: float, centre: Centre, estimate: Estimate, rng: np.random.Generator
+) -> Floats:
+    """The mode or the mean of the posterior Dirichlet(α), or a draw from it, for lexemes with tokens.
+
+    The mode is ∝ α − 1. Under the `mean` centring an α can be under 1, and then the density peaks
+    where that cell has no share. If no α is above 1, the largest takes all.
+    """
+    alpha = prior_counts(h0, beta, centre) + count
+    if estimate == "sample":
+        return draw_paradigms(alpha, rng)
+    if estimate == "map" and centre == "mode":
+        alpha = map_paradigms(count, h0, beta)
+    elif estimate == "map":
+        largest = alpha.max(axis=-1, keepdims=True)
+        alpha = np.where(largest > 1, (alpha - 1).clip(min=0), alpha == largest)
+    return alpha / alpha.sum(axis=-1, keepdims=True)

@@ -8,6 +8,7 @@ import numpy as np
 from wugless.data.completion import complete
 from wugless.data.counts import Bools, Counts, Floats, Ints
 from wugless.data.totals import Totals
+from wugless.learners.paradigm import draw_paradigms
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,7 @@ class Conjugate:
 
     def completed(self, rng: np.random.Generator) -> Ints:
         return complete(
-            self.counts, np.array(self.alpha, order="C"), self.classes, self.totals, rng
+            self.counts.ranges, np.array(self.alpha, order="C"), self.classes, self.totals, rng
         )
 
     def mean(self, completed: Ints) -> Floats:
@@ -38,9 +39,3 @@ class Conjugate:
 
     def draw(self, completed: Ints, rng: np.random.Generator) -> Floats:
         return draw_paradigms(self.alpha[:, self.classes] + completed, rng)
-
-
-def draw_paradigms(alpha: Floats, rng: np.random.Generator) -> Floats:
-    """Dirichlet draws over the last axis. A cell with α = 0 gets no share."""
-    h = rng.standard_gamma(alpha) + 1e-300 * alpha  # tiny shapes can all underflow to 0
-    return h / h.sum(axis=-1, keepdims=True)

@@ -15,9 +15,9 @@ from wugless.data.gap_rule import GapRule
 from wugless.data.totals import Totals, fit_totals
 from wugless.errors import InputError
 from wugless.learners.analogy import Analogy, expected_paradigms, stem_classes
-from wugless.learners.paradigm import Centre, check_prior, prior_counts
+from wugless.learners.paradigm import Centre, check_prior, draw_paradigms, prior_counts
 from wugless.models.base import Model, Statistics, by_label
-from wugless.models.conjugate import Conjugate, draw_paradigms
+from wugless.models.conjugate import Conjugate
 from wugless.models.dirichlet_multinomial import factors, included, informative, log_probability
 from wugless.models.gap_checks import gap_statistics
 from wugless.models.paradigm_tables import paper_prior_tables, paradigm_table

@@ -44,7 +44,7 @@ def plant_gaps(
         raise InputError(f"rate and use must lie between 0 and 1, not {rate} and {use}.")
     rng, k = np.random.default_rng(seed), counts.cell_index(cell)
     planted = rng.random(len(counts)) < rate
-    ends = np.stack([counts.lower, counts.count, counts.upper])
+    ends = counts.ranges
     layers = np.diff(ends[:, planted, k], axis=0, prepend=0)
     thinned = rng.binomial(layers, use).cumsum(axis=0)
     ends[:, planted, k] = np.where(thinned[2] < counts.floor, 0, thinned)
