@@ -1,0 +1,111 @@
+"""Reading feature tables: CSV, the original learner's ``.fea``, and the embedded ones."""
+
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+from wugless.data.ipa import SIGNS, ipa_features
+from wugless.data.plain_text import read_rows, trimmed
+from wugless.data.segments import UNSPECIFIED, Features
+from wugless.data.tables import read_table
+from wugless.errors import InputError
+
+type FeatureSource = Features | str | Path | pd.DataFrame
+
+
+def read_features(source: FeatureSource, *, encoding: str = "utf-8") -> Features:
+    """A feature table from a file, a DataFrame, or the name of an embedded one.
+
+    A CSV table has segments in its first column and a column for each feature. A feature holds
+    +, - and 0 (unspecified), or else whole numbers from 0 up. An empty cell is unspecified.
+    """
+    named = {
+        "ipa": ipa_features,
+        "russian-features": russian_features,
+        "artificial-features": artificial_features,
+    }
+    if isinstance(source, Features):
+        return source
+    if isinstance(source, str) and source in named:
+        return named[source]()
+    if isinstance(source, pd.DataFrame):
+        return _from_table(source)
+    if not Path(source).exists():
+        raise InputError(f"{source} is neither a file nor one of {', '.join(named)}.")
+    if Path(source).suffix.lower() == ".fea":
+        return _from_fea(Path(source), encoding)
+    return _from_table(source)
+
+
+@cache
+def russian_features() -> Features:
+    """Russian phonemes and [ɨ]. Place is privative, so no class means just 'not velar'."""
+    table = _from_table(Path(__file__).with_name("embedded") / "russian-features.csv")
+    return Features(table.names, table.values, "russian-features")
+
+
+@cache
+def artificial_features() -> Features:
+    """The table for Languages I and II: the Russian one, and dʒ."""
+    russian = russian_features()
+    voiced = list(russian.values["tʃ"])
+    voiced[russian.index("voice")] = 1
+    return Features(russian.names, {**russian.values, "dʒ": tuple(voiced)}, "artificial-features")
+
+
+def features_frame(features: Features) -> pd.DataFrame:
+    """The table as `read_features` reads it."""
+    frame = pd.DataFrame(list(features.values.values()), columns=list(features.names))
+    for name, (_, highest) in zip(features.names, features.ranges, strict=True):
+        labels = ["-", "+"] if highest <= 1 else [str(n) for n in range(highest + 1)]
+        frame[name] = [labels[v] if v != UNSPECIFIED else "" for v in frame[name]]
+    frame.insert(0, "segment", list(features.values))
+    return frame
+
+
+def _from_table(source: str | Path | pd.DataFrame) -> Features:
+    table = read_table(source)
+    first, *names = table.frame.columns
+    segments = table.labels(first)
+    if not names or segments.isin(SIGNS).all():
+        raise InputError(
+            f"{table.source}: the first column must hold segments, under a header such as "
+            "'segment', and the others features."
+        )
+    table.refuse(segments.duplicated(), segments, "is listed twice.")
+    columns = []
+    for name in names:
+        text = table.frame[name].replace(["−", "–"], "-")
+        if text.isin(["+", "-"]).any():
+            table.refuse(~text.isin([*SIGNS, ""]), text, "is not +, -, 0 or empty.")
+            columns.append([SIGNS[sign or "0"] for sign in text])
+        else:
+            table.refuse(
+                ~text.str.fullmatch(r"([0-9]{1,3}(\.0+)?)?"),
+                text,
+                "is not a feature value. Write + and -, or whole numbers from 0 up, and leave "
+                "unspecified cells empty: -1 means minus in some tables and unspecified in others.",
+            )
+            columns.append([int(float(value or UNSPECIFIED)) for value in text])
+    values = dict(zip(segments, zip(*columns, strict=True), strict=True))
+    return Features(names, values, table.source)
+
+
+def _from_fea(path: Path, encoding: str) -> Features:
+    rows = {n: trimmed(row) for n, row in read_rows(path, encoding).items()}
+    if len(rows) < 3:
+        raise InputError(f"{path.name}: it needs two header lines and a line for each segment.")
+    (_, long), (_, short), *body = rows.items()
+    names = [name for name in short if name][-(len(long) - 2) :]
+    values = {}
+    for n, row in body:
+        where = f"{path.name}, row {n}"
+        if len(row) != len(names) + 2:
+            raise InputError(f"{where}: {len(row)} fields, but the header has {len(names) + 2}.")
+        if bad := [v for v in row[2:] if v != "-1" and not v.isdecimal()]:
+            raise InputError(f"{where}: '{bad[0]}' is not -1 or a whole number from 0 up.")
+        if row[1] in values:
+            raise InputError(f"{where}: the segment '{row[1]}' is listed twice.")
+        values[row[1]] = tuple(map(int, row[2:]))
+    return Features(names, values, path.name, floor=None)

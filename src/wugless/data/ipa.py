@@ -1,0 +1,42 @@
+"""Features of IPA segments, from panphon (Mortensen et al. 2016, COLING: 3475–3484)."""
+
+import csv
+import re
+import unicodedata
+from functools import cache
+from importlib.metadata import distribution
+
+from wugless.data.segments import UNSPECIFIED, Features
+
+SIGNS = {"+": 1, "-": 0, "0": UNSPECIFIED}
+
+_TIE = "\u0361"
+# These are one segment even without a tie bar. Others, such as ts, are often clusters.
+_AFFRICATE = re.compile(f"([tdʈɖ]){_TIE}([ʃʒɕʑʂʐ])")
+_VARIANTS = (
+    ("g", "ɡ"), ("ː", ":"), (_TIE, "\u035c"), ("tʃ", "ʧ"), ("dʒ", "ʤ"), (f"t{_TIE}s", "ʦ"),
+    (f"d{_TIE}z", "ʣ"), ("ə˞", "ɚ"), ("ɜ˞", "ɝ"), ("ˈ", "'"),
+)  # fmt: skip
+
+
+@cache
+def ipa_features() -> Features:
+    """Panphon's table, with the two stress marks as segments."""
+    # Its own loader takes over a second, and its segmenter drops what it does not know.
+    table = distribution("panphon").locate_file("panphon/data/ipa_all.csv")
+    (_, *names), *rows = csv.reader(table.read_text(encoding="utf-8").splitlines())
+    blank = (UNSPECIFIED,) * len(names)
+    values = {"ˈ": (*blank, 2), "ˌ": (*blank, 1)}
+    spellings = {}
+    for symbol, *signs in rows:
+        tied = unicodedata.normalize("NFC", symbol).replace("ɡ", "g")
+        segment = _AFFRICATE.sub(r"\1\2", tied)
+        values[segment] = (*map(SIGNS.__getitem__, signs), UNSPECIFIED)
+        spellings[tied] = segment
+    spellings |= {segment: segment for segment in values}
+    for usual, variant in _VARIANTS:
+        spellings |= {s.replace(usual, variant): to for s, to in spellings.items() if usual in s}
+    untied = {s.replace(_TIE, ""): to for s, to in spellings.items() if _TIE in s}
+    return Features(
+        (*names, "stress"), values, "the IPA table", spellings=spellings, spaced_spellings=untied
+    )
