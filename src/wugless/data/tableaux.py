@@ -1,0 +1,117 @@
+"""Tableaux: inputs, their candidates, how often each wins, and what each violates."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from wugless.errors import InputError
+
+MAX_CELLS = 50_000_000
+
+
+class Candidate(NamedTuple):
+    """`row` is its line in the source, for messages."""
+
+    input: str
+    output: str
+    frequency: float
+    violations: Sequence[float]
+    row: int = 0
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tableaux:
+    """Tableau t has the candidates `starts[t]` up to `starts[t + 1]`.
+
+    The later fields are what a source may say of the grammar: each constraint's `initial` weight,
+    relative plasticity and kind; pairs of constraints in a fixed ranking, higher first; how a
+    winner is decided; and the suffixes that candidates end in.
+    """
+
+    constraints: tuple[str, ...]
+    inputs: tuple[str, ...]
+    starts: NDArray[np.int64]
+    outputs: tuple[str, ...]
+    frequencies: NDArray[np.float64]
+    violations: NDArray[np.float64]
+    source: str = "tableaux"
+    generated: bool = False
+    initial: tuple[float | None, ...] = ()
+    plasticities: tuple[float, ...] = ()
+    faithfulness: tuple[bool, ...] = ()
+    fixed_rankings: tuple[tuple[int, int], ...] = ()
+    decision: str | None = None
+    suffixes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, constraints: Sequence[str], candidates: Iterable[Candidate], source: str) -> Self:
+        """Group candidates by input. The frequencies of a repeated candidate are added."""
+        if not constraints:
+            raise InputError(f"{source} has no constraints.")
+        if len(set(constraints)) < len(constraints):
+            twice = next(name for name in constraints if constraints.count(name) > 1)
+            raise InputError(f"{source}: the constraint '{twice}' is repeated.")
+        grouped: dict[str, dict[str, Candidate]] = {}
+        for new in candidates:
+            tableau = grouped.setdefault(new.input, {})
+            if old := tableau.get(new.output):
+                if list(old.violations) != list(new.violations):
+                    raise InputError(
+                        f"{source}, row {new.row}: '{new.input}' has the candidate "
+                        f"'{new.output}' in row {old.row} too, with other violations."
+                    )
+                new = old._replace(frequency=old.frequency + new.frequency)
+            tableau[new.output] = new
+        rows = [candidate for tableau in grouped.values() for candidate in tableau.values()]
+        if not rows:
+            raise InputError(f"{source} has no candidates.")
+        if len(rows) * len(constraints) > MAX_CELLS:
+            raise InputError(f"{source} is over the limit of {MAX_CELLS:,} violation cells.")
+        return cls(
+            tuple(constraints),
+            tuple(grouped),
+            np.cumsum([0, *map(len, grouped.values())]),
+            tuple(row.output for row in rows),
+            np.array([row.frequency for row in rows], float),
+            np.array([row.violations for row in rows], float),
+            source,
+        )
+
+    def __len__(self) -> int:
+        return len(self.inputs)
+
+    def __repr__(self) -> str:
+        return (
+            f"{len(self):,} {'generated ' * self.generated}tableau{'x' * (len(self) > 1)} "
+            f"from {self.source}, with {len(self.outputs):,} "
+            f"candidates and {len(self.constraints)} constraints"
+        )
+
+    def spans(self) -> Iterator[slice]:
+        """Each tableau's candidates."""
+        return (slice(start, end) for start, end in pairwise(self.starts.tolist()))
+
+    @property
+    def owners(self) -> NDArray[np.int64]:
+        """The tableau of each candidate."""
+        return np.repeat(np.arange(len(self)), np.diff(self.starts))
+
+    @property
+    def totals(self) -> NDArray[np.float64]:
+        """The summed frequency of each tableau."""
+        return np.add.reduceat(self.frequencies, self.starts[:-1])
+
+    def frame(self) -> pd.DataFrame:
+        """A row for each candidate: input, output, frequency, and a column for each constraint."""
+        numbers = pd.DataFrame(
+            np.column_stack([self.frequencies, self.violations]),
+            columns=["frequency", *self.constraints],
+        ).convert_dtypes()
+        words = {"input": np.array(self.inputs)[self.owners], "output": self.outputs}
+        frame = pd.concat([pd.DataFrame(words), numbers], axis=1)
+        return frame.assign(generated="yes") if self.generated else frame
