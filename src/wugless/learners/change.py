@@ -1,0 +1,44 @@
+"""The change that turns one word into another."""
+
+from typing import Literal, NamedTuple
+
+from wugless.data.segments import Word
+
+type Kind = Literal["suffix", "prefix", "internal"]
+
+
+class Change(NamedTuple):
+    """A → B at the end of a word, at its start, or inside it."""
+
+    old: Word
+    new: Word
+    kind: Kind
+
+    def apply(self, word: Word, at: int) -> Word:
+        return word[:at] + self.new + word[at + len(self.old) :]
+
+
+def shared_start(one: Word, other: Word) -> int:
+    """The length of the longest common prefix."""
+    n, most = 0, min(len(one), len(other))
+    while n < most and one[n] == other[n]:
+        n += 1
+    return n
+
+
+def parse(source: Word, product: Word) -> tuple[Change, int]:
+    """The change, and where in `source` it starts. No change is an empty suffix.
+
+    The longest common prefix is stripped, then the longest common suffix. Where both are
+    non-empty, the other order is used if it makes the change a prefix.
+    """
+    start = shared_start(source, product)
+    end = shared_start(source[start:][::-1], product[start:][::-1])
+    if start and end:
+        tail = shared_start(source[::-1], product[::-1])
+        if not shared_start(source[:-tail], product[:-tail]):
+            start, end = 0, tail
+    kind: Kind = "suffix" if not end else "internal" if start else "prefix"
+    return Change(
+        source[start : len(source) - end], product[start : len(product) - end], kind
+    ), start

@@ -1,0 +1,78 @@
+"""Two stacked grammars (Kapatsinski 2010, §4.2): choose the affix, then the stem's shape."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wugless.data.tableaux import Candidate, Tableaux
+from wugless.errors import InputError
+
+STAGES = ("affix", "stem")
+
+
+@dataclass(frozen=True, eq=False)
+class Stages:
+    """The tableaux that are learned, and for each stage, the row there of each original candidate.
+
+    Two stages are one set of tableaux in which each stage has its own copy of the constraints.
+    """
+
+    tableaux: Tableaux
+    rows: tuple[NDArray[np.int64], ...]
+
+    @classmethod
+    def one(cls, tableaux: Tableaux) -> Self:
+        return cls(tableaux, (np.arange(len(tableaux.outputs)),))
+
+    @classmethod
+    def two(cls, tableaux: Tableaux, affixes: Sequence[Hashable]) -> Self:
+        """The first stage judges each affix on the unchanged stem, or else as first listed."""
+        n = len(tableaux.constraints)
+        candidates: list[Candidate] = []
+        rows = np.empty((2, len(tableaux.outputs)), np.int64)
+        for source, span in zip(tableaux.inputs, tableaux.spans(), strict=True):
+            groups: dict[Hashable, list[int]] = {}
+            for i in range(span.start, span.stop):
+                groups.setdefault(affixes[i], []).append(i)
+            for group in groups.values():
+                plain = max(group, key=lambda i: tableaux.outputs[i].startswith(source))
+                rows[0, group] = len(candidates)
+                marks = [*tableaux.violations[plain], *[0] * n]
+                total = tableaux.frequencies[group].sum()
+                candidates.append(Candidate(source, tableaux.outputs[plain], total, marks))
+            for affix, group in groups.items():
+                for i in group:
+                    rows[1, i] = len(candidates)
+                    marks = [*[0] * n, *tableaux.violations[i]]
+                    output, frequency = tableaux.outputs[i], tableaux.frequencies[i]
+                    candidates.append(Candidate(f"{source} + {affix}", output, frequency, marks))
+        names = [f"{stage}: {name}" for stage in STAGES for name in tableaux.constraints]
+        fixed = tableaux.fixed_rankings
+        stacked = replace(
+            Tableaux.of(names, candidates, tableaux.source),
+            generated=tableaux.generated,
+            plasticities=tableaux.plasticities * 2,
+            fixed_rankings=(*fixed, *((higher + n, lower + n) for higher, lower in fixed)),
+        )
+        return cls(stacked, tuple(rows))
+
+    def combine(self, chances: NDArray[np.float64]) -> NDArray[np.float64]:
+        """P(candidate) = P(affix) · P(stem | affix)."""
+        return np.prod([chances[..., rows] for rows in self.rows], axis=0)
+
+
+def suffixes_of(tableaux: Tableaux, suffixes: Sequence[str]) -> list[str]:
+    """The longest of `suffixes` that each candidate ends in."""
+    if not suffixes:
+        raise InputError(
+            "Two stages need the suffixes that candidates end in, as in --suffixes i,a."
+        )
+    found = []
+    for output in tableaux.outputs:
+        if not (fitting := [suffix for suffix in suffixes if output.endswith(suffix)]):
+            raise InputError(f"The candidate '{output}' ends in none of {', '.join(suffixes)}.")
+        found.append(max(fitting, key=len))
+    return found
