@@ -1,0 +1,17 @@
+from .artificial_grammars import adding_affricates as adding_affricates
+from .artificial_grammars import language_rates as language_rates
+from .artificial_grammars import learners_on_languages as learners_on_languages
+from .artificial_grammars import removing_a as removing_a
+from .gla_tables import constraint_generality as constraint_generality
+from .gla_tables import context_in_stages as context_in_stages
+from .gla_tables import faithfulness_effect as faithfulness_effect
+from .gla_tables import printed_tables as printed_tables
+from .loan_adaptation import backward_pairs_effect as backward_pairs_effect
+from .loan_adaptation import failure_by_final as failure_by_final
+from .loan_adaptation import failure_by_penultimate as failure_by_penultimate
+from .loan_adaptation import failure_by_settings as failure_by_settings
+from .loan_adaptation import failure_by_suffix as failure_by_suffix
+from .loan_adaptation import impugnment_effect as impugnment_effect
+from .loan_adaptation import lexicon_errors as lexicon_errors
+from .loan_adaptation import loan_predictions as loan_predictions
+from .loan_adaptation import schema_counts as schema_counts
