@@ -3,6 +3,7 @@ from . import learners as learners
 from . import models as models
 from . import report as report
 from . import simulate as simulate
+from . import studies as studies
 from .errors import InputError as InputError
 from .inference import Fit as Fit
 from .inference import compare as compare

@@ -1,6 +1,15 @@
 from .analogy import Analogy as Analogy
 from .analogy import expected_paradigms as expected_paradigms
+from .gla.grammar import ConstraintGrammar as ConstraintGrammar
+from .gla.learner import GLA as GLA
+from .gla.training import Training as Training
+from .grammar import Grammar as Grammar
+from .grammar import PairLearner as PairLearner
+from .mgl.learner import MGL as MGL
+from .mgl.learner import RuleGrammar as RuleGrammar
 from .paradigm import Centre as Centre
 from .paradigm import map_paradigms as map_paradigms
 from .paradigm import prior_counts as prior_counts
+from .schemas import SchemaGrammar as SchemaGrammar
+from .schemas import Schemas as Schemas
 from .similarity import similarity as similarity
