@@ -9,6 +9,7 @@ import pandas as pd
 
 from wugless.data.counts import Counts
 from wugless.data.counts_table import read_counts
+from wugless.data.grammar_sets import GRAMMAR_SETS
 from wugless.errors import unknown
 
 EMBEDDED = Path(__file__).with_name("embedded")
@@ -42,6 +43,7 @@ DATASETS = {
         f"OpenSubtitles 2018, counted by Hermit Dave (CC BY-SA 4.0); {_OPENCORPORA}",
         _counts,
     ),
+    **{name: Dataset(*entry) for name, entry in GRAMMAR_SETS.items()},
 }
 
 
