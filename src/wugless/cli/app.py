@@ -5,13 +5,14 @@ from typing import Annotated
 
 import typer
 
-from wugless.cli import data, gaps, paradigms
+from wugless.cli import data, gaps, learn, paradigms
 from wugless.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(gaps.gaps)
 app.command()(paradigms.paradigms)
 app.add_typer(data.app, name="data")
+app.add_typer(learn.app, name="learn")
 
 
 def _print_version(wanted: bool) -> None:

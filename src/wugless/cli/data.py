@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 import wugless as wl
-from wugless.cli import options
+from wugless.cli import grammar_data, options
 from wugless.files import refuse_to_replace
 
 app = typer.Typer(help="List, export and build tables.", no_args_is_help=True)
+app.command()(grammar_data.lexicons)
 
 
 @app.command("list")
@@ -25,10 +26,14 @@ def export(
     file: Annotated[Path, typer.Argument(help="The CSV file to write.")],
     floor: options.Floor = 1,
     cells: options.Cells = None,
+    kind: grammar_data.Kind = None,
     overwrite: options.Overwrite = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Write a table as wugless understood it."""
+    if (table := grammar_data.exported(source, kind)) is not None:
+        grammar_data.write(table, file, overwrite, quiet)
+        return
     counts = options.counts_from(source, floor=floor, cells=cells)
     wl.data.write_counts(counts, file, overwrite=overwrite)
     if not quiet:
