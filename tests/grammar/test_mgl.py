@@ -206,6 +206,13 @@ def test_two_stages_score_the_stem_given_the_affix():
     assert {"affix", "stem with -i"} <= set(grammar.explain("zuk")["stage"])
 
 
+def test_an_explosion_of_contexts_is_refused(monkeypatch):
+    monkeypatch.setattr("wugless.learners.mgl.generalization.MAX_ALIKE", 20)
+    text = " ".join(f"{c}{v}l>{c}um{v}l" for c in "ptkbsn" for v in "aeio")
+    with pytest.raises(wl.InputError, match="fewer features"):
+        MGL().learn(pairs_of(text))
+
+
 def test_a_word_that_no_rule_fits_is_reported():
     grammar = MGL().learn(pairs_of("pat>pati mat>mati"))
     assert grammar.predict(["lu"])["source"].tolist() == ["none"]

@@ -103,8 +103,8 @@ def _from_fea(path: Path, encoding: str) -> Features:
         where = f"{path.name}, row {n}"
         if len(row) != len(names) + 2:
             raise InputError(f"{where}: {len(row)} fields, but the header has {len(names) + 2}.")
-        if bad := [v for v in row[2:] if v != "-1" and not v.isdecimal()]:
-            raise InputError(f"{where}: '{bad[0]}' is not -1 or a whole number from 0 up.")
+        if bad := [v for v in row[2:] if v != "-1" and not (v.isdecimal() and len(v) < 4)]:
+            raise InputError(f"{where}: '{bad[0]}' is not a whole number from -1 to 999.")
         if row[1] in values:
             raise InputError(f"{where}: the segment '{row[1]}' is listed twice.")
         values[row[1]] = tuple(map(int, row[2:]))

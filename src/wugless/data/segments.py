@@ -101,11 +101,17 @@ class Features:
 class NaturalClass:
     """An interval for each of some features. Equal bounds are the same object."""
 
-    __slots__ = ("_widened", "bounds", "features")
+    __slots__ = ("_excluded", "_widened", "bounds", "features")
 
     def __init__(self, features: Features, bounds: Bounds) -> None:
         self.features, self.bounds = features, bounds
         self._widened: dict[str, NaturalClass] = {}
+        # A bit for each value of each feature, unspecified included, that the class rules out.
+        width = max(highest for _, highest in features.ranges) + 2
+        self._excluded = sum(
+            (2**width - 1 - (2 ** (high + 2) - 2 ** (low + 1))) << f * width
+            for f, low, high in bounds
+        )
 
     def widen(self, segment: str) -> "NaturalClass":
         """The narrowest class that holds this one and a segment."""
@@ -121,11 +127,7 @@ class NaturalClass:
 
     def includes(self, other: "NaturalClass") -> bool:
         """Whether the other's bounds lie within these."""
-        inner = {f: (low, high) for f, low, high in other.bounds}
-        return all(
-            f in inner and low <= inner[f][0] and inner[f][1] <= high
-            for f, low, high in self.bounds
-        )
+        return self._excluded & other._excluded == self._excluded
 
     def describe(self, inventory: Collection[str]) -> str:
         """As in [+syl, −back], with only the features needed to pick it out of `inventory`."""

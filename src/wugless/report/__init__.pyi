@@ -1,5 +1,5 @@
+from .fits import of_fit as of_fit
 from .grammars import rules_report as rules_report
 from .grammars import schemas_report as schemas_report
 from .grammars import training_report as training_report
 from .page import Report as Report
-from .fits import of_fit as of_fit

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,6 +9,7 @@ from scipy.special import stdtrit
 
 from wugless.data.segments import NaturalClass
 from wugless.learners.mgl.contexts import Context, Node, Stub, filings
+from wugless.learners.mgl.sites import first_of_each_run, positions
 
 
 def limit(hits: ArrayLike, scope: ArrayLike, level: float) -> NDArray[np.float64]:
@@ -33,36 +33,69 @@ def ceilings(
     That is the limit of (hits R − hits S)/(scope R − scope S), over every S whose context lies
     inside R's. A remainder of under two words has no limit.
     """
-    below: dict[Node, dict[tuple[Stub, Stub], set[int]]] = defaultdict(lambda: defaultdict(set))
-    nodes = {(left[0], right[0]) for left, right in contexts}
+    nodes: dict[Node, list[int]] = defaultdict(list)
+    for rule, (left, right) in enumerate(contexts):
+        if scopes[rule] > 2:
+            nodes[left[0], right[0]].append(rule)
     base = max(scopes) + 1
+    below: dict[Node, list[tuple[tuple[Stub, Stub], int]]] = defaultdict(list)
     for context, hit, scope in zip(contexts, hits, scopes, strict=True):
         for node, stubs in filings(context):
             if node in nodes:
-                below[node][stubs].add(scope * base + hit)  # one integer for the two counts
+                below[node].append((stubs, scope * base + hit))  # one integer for the two counts
     least = np.full(len(contexts), np.inf)
     owners: list[int] = []
     remainders: list[int] = []
-    for rule, (left, right) in enumerate(contexts):
-        if scopes[rule] > 2:
-            inner: set[int] = set()
-            for (left_stub, right_stub), counts in below[left[0], right[0]].items():
-                if _covers(left[1], left[2], left_stub) and _covers(right[1], right[2], right_stub):
-                    inner |= counts
-            owners += [rule] * len(inner)
-            remainders += inner
-        if len(owners) > 100_000 or rule == len(contexts) - 1:  # in batches, to bound the memory
-            owner = np.array(owners, int)
-            scope_in, hits_in = np.divmod(np.array(remainders, int), base)
-            scope_out = np.asarray(scopes)[owner] - scope_in
-            hits_out = np.clip(np.asarray(hits)[owner] - hits_in, 0, scope_out)
-            some = scope_out > 1
-            np.minimum.at(least, owner[some], limit(hits_out[some], scope_out[some], level))
-            owners, remainders = [], []
+
+    def settle() -> None:
+        owner = np.array(owners, int)
+        scope_in, hits_in = np.divmod(np.array(remainders, int), base)
+        scope_out = np.asarray(scopes)[owner] - scope_in
+        hits_out = np.clip(np.asarray(hits)[owner] - hits_in, 0, scope_out)
+        some = scope_out > 1
+        np.minimum.at(least, owner[some], limit(hits_out[some], scope_out[some], level))
+        owners.clear()
+        remainders.clear()
+
+    for node, rules in nodes.items():
+        inner = _Inner(below[node])
+        for rule in rules:
+            counts = inner.within(contexts[rule])
+            owners += [rule] * len(counts)
+            remainders += counts
+            if len(owners) > 100_000:  # in batches, to bound the memory
+                settle()
+    settle()
     return least
 
 
-@lru_cache(maxsize=2**17)
+class _Inner:
+    """The counts of the rules filed at a node. Each side is compared once, as a bit set."""
+
+    def __init__(self, entries: list[tuple[tuple[Stub, Stub], int]]) -> None:
+        entries = sorted(dict.fromkeys(entries), key=lambda entry: entry[1])
+        self._counts = [count for _, count in entries]
+        self._stubs: tuple[dict[Stub, int], ...] = defaultdict(int), defaultdict(int)
+        self._covered: dict[tuple[int, NaturalClass | None, bool], int] = {}
+        self._firsts = 0
+        for i, (stubs, count) in enumerate(entries):
+            self._firsts |= (not i or count != self._counts[i - 1]) << i
+            for side, stub in zip(self._stubs, stubs, strict=True):
+                side[stub] |= 1 << i
+        self._lasts = self._firsts >> 1 | 1 << len(entries) - 1
+
+    def within(self, context: Context) -> list[int]:
+        """The distinct counts of the rules whose contexts lie inside one that ends here."""
+        inside = -1
+        for side, (_, outer, variable) in enumerate(context):
+            if (key := (side, outer, variable)) not in self._covered:
+                stubs = self._stubs[side].items()
+                self._covered[key] = sum(bits for s, bits in stubs if _covers(outer, variable, s))
+            inside &= self._covered[key]
+        distinct = first_of_each_run(inside, self._firsts, self._lasts)
+        return [self._counts[i] for i in positions(distinct)]
+
+
 def _covers(outer: NaturalClass | None, variable: bool, stub: Stub) -> bool:
     """Whether the end of one side admits all that another admits from the same point on."""
     segment, inner, more = stub

@@ -10,6 +10,8 @@ from wugless.learners.change import Change, parse
 from wugless.learners.mgl.contexts import ANYTHING, Context, Node, Stub, filings, word_context
 
 MAX_RULES = 1_000_000
+# Every word meets every context that has the same literal segments, so these cost the most.
+MAX_ALIKE = 30_000
 
 
 def generalize(pairs: Pairs, doppelgangers: bool = False) -> dict[Change, list[Context]]:
@@ -64,6 +66,12 @@ class _Group:
         shared = []
         for node, stubs in filings(word):
             entries = self._filed[node]
+            if len(entries) > MAX_ALIKE:
+                raise InputError(
+                    f"One change has over the limit of {MAX_ALIKE:,} contexts that differ only in "
+                    "their classes. A change inside words multiplies the classes on its two "
+                    "sides: give a table with fewer features, or fewer pairs."
+                )
             if entries:
                 for old in islice(entries, self._met.get((node, stubs), 0), None):
                     if (left := self._merge(old[0], stubs[0])) and (

@@ -39,9 +39,7 @@ class Sites:
     def matching(self, context: Context) -> int:
         """The leftmost site in each word that fits a context."""
         fits = self._left.matching(context[0]) & self._right.matching(context[1])
-        if self._firsts:  # subtracting 1 in each word's run of bits clears its lowest set bit
-            fits &= ~((fits | self._lasts) - self._firsts)
-        return fits
+        return first_of_each_run(fits, self._firsts, self._lasts) if self._firsts else fits
 
     def deriving(self, change: Change, outputs: Sequence[Word]) -> int:
         """The sites at which a change gives the word's own output."""
@@ -50,8 +48,17 @@ class Sites:
         return _set(right, len(self.places))
 
     def members(self, sites: int) -> list[tuple[int, int]]:
-        packed = np.frombuffer(sites.to_bytes(len(self.places) // 8 + 1, "little"), np.uint8)
-        return [self.places[s] for s in np.unpackbits(packed, bitorder="little").nonzero()[0]]
+        return [self.places[site] for site in positions(sites)]
+
+
+def first_of_each_run(bits: int, firsts: int, lasts: int) -> int:
+    """The lowest set bit of each run; subtracting 1 within a run clears just that one."""
+    return bits & ~((bits | lasts) - firsts)
+
+
+def positions(bits: int) -> list[int]:
+    packed = np.frombuffer(bits.to_bytes(bits.bit_length() // 8 + 1, "little"), np.uint8)
+    return np.unpackbits(packed, bitorder="little").view(bool).nonzero()[0].tolist()
 
 
 class _Flank:
