@@ -43,7 +43,6 @@ for cell, use, seeds in PLANTINGS:
     verbs = {
         "over 36 tokens": frequent,
         "and eligible before planting": wl.data.GapRule().eligible(rnc.count, rnc.cells, k),
-        "or with the cell listed before": frequent & (rnc.upper[:, k] >= rnc.floor),
     }
     for name, rows in verbs.items():
         scores = [

@@ -54,7 +54,9 @@ def run(
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be at least 1, not {jobs}.")
     plan = [(task, _file(task, checkpoint)) for task in tasks]
-    saved = [file is not None and is_zipfile(file) for _, file in plan]  # false if absent or cut short
+    saved = [
+        file is not None and is_zipfile(file) for _, file in plan
+    ]  # false if absent or cut short
     pending = [task for (task, _), done in zip(plan, saved, strict=True) if not done]
     with _backend(scheduler, min(jobs or joblib.cpu_count(), max(len(pending), 1))):
         fresh = joblib.Parallel(return_as="generator", batch_size=1)(

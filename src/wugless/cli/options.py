@@ -10,7 +10,7 @@ import wugless as wl
 if TYPE_CHECKING:
     from wugless.data import Counts
 
-_RUN, _RULE = "Run", "The paper's rule"
+_RUN, RULE = "Run", "The paper's rule"
 
 Out = Annotated[
     Path | None,
@@ -25,6 +25,12 @@ Seed = Annotated[
 ]
 Jobs = Annotated[
     int | None, Option(min=1, help="Cores to use. Default: all.", rich_help_panel=_RUN)
+]
+Scheduler = Annotated[
+    str | None,
+    Option(
+        metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.", rich_help_panel=_RUN
+    ),
 ]
 Quiet = Annotated[
     bool, Option("--quiet", help="Print only warnings and errors.", rich_help_panel=_RUN)
@@ -42,13 +48,13 @@ Floor = Annotated[
     int, Option(min=1, help="The least count that the source lists; smaller ones become ranges.")
 ]
 MinTokens = Annotated[
-    float, Option(help="A lexeme needs more tokens than this.", rich_help_panel=_RULE)
+    float, Option(help="A lexeme needs more tokens than this.", rich_help_panel=RULE)
 ]
 MaxThird = Annotated[
-    float, Option(help="3sg and 3pl must have a smaller share than this.", rich_help_panel=_RULE)
+    float, Option(help="3sg and 3pl must have a smaller share than this.", rich_help_panel=RULE)
 ]
 MaxShare = Annotated[
-    float, Option(help="A gap has a smaller share than this.", rich_help_panel=_RULE)
+    float, Option(help="A gap has a smaller share than this.", rich_help_panel=RULE)
 ]
 
 

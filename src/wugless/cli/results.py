@@ -1,12 +1,14 @@
 """A command's folder of results, and what it prints."""
 
 import os
+import shutil
 import signal
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from hashlib import sha256
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +18,7 @@ from rich.console import Console
 
 from wugless.errors import InputError
 from wugless.files import refuse_to_replace
+from wugless.seeds import resolve_seed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,6 +35,7 @@ class Results:
         self, command: str, names: Sequence[str], out: Path | None, overwrite: bool, quiet: bool
     ) -> None:
         self.command, self.out, self.overwrite, self.quiet = command, out, overwrite, quiet
+        self._runs: Path | None = None
         folder = out or Path("results")
         nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
         if not nearest.is_dir() or not os.access(nearest, os.W_OK):
@@ -54,6 +58,30 @@ class Results:
         with Console(stderr=True, quiet=not self.interactive).status(task):
             yield
 
+    @contextmanager
+    def progress(self, task: str) -> Iterator[Callable[[int, int], None]]:
+        """Yield a function to call with the number of runs done, and their total."""
+        from rich.progress import Progress
+
+        with Progress(
+            console=Console(stderr=True), transient=True, disable=not self.interactive
+        ) as bar:
+            line = bar.add_task(task, total=None)
+            yield lambda done, total: bar.update(line, completed=done, total=total)
+
+    def checkpoint(self, settings: object, seed: int | None) -> tuple[Path, int]:
+        """A folder for finished runs, and the seed, which is that of an interrupted run if any.
+
+        The folder is made with the first run saved, and is removed when the results are published.
+        """
+        key = sha256(repr((self.command, settings, seed)).encode()).hexdigest()[:12]
+        self._runs = (self.out or Path("results")) / f".unfinished-runs-{key}"
+        if earlier := next(self._runs.glob("seed-*"), None):
+            self.say(f"Resuming, with {len(list(earlier.glob('*.npz')))} finished runs.")
+            seed = int(earlier.name.removeprefix("seed-"))
+        seed = resolve_seed(seed)
+        return self._runs / f"seed-{seed}", seed
+
     def publish(
         self, report: "Report", files: Mapping[str, "pd.DataFrame | Callable[[Path], object]"]
     ) -> None:
@@ -75,6 +103,8 @@ class Results:
             with _uninterrupted():
                 for name in contents:
                     Path(scratch, name).replace(folder / name)
+        if self._runs:
+            shutil.rmtree(self._runs, ignore_errors=True)
         for warning in report.warnings:
             typer.echo(warning, err=True)
         self.say("\n".join(["", *report.answer, "", f"Results: {folder / REPORT}"]))

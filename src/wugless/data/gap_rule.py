@@ -20,6 +20,7 @@ class GapRule:
     The third-person criterion counts the cells 3sg and 3pl, other than the cell under study. It
     lapses where the table has no further cells, since no lexeme could then be a gap.
     Counts may have any leading axes; the last runs over `cells`, and `cell` indexes it.
+    `scale` multiplies `min_tokens`.
     """
 
     min_tokens: float = 36
@@ -33,17 +34,21 @@ class GapRule:
             if not 0 < getattr(self, name) <= 1:
                 raise InputError(f"{name} is a share above 0, up to 1, not {getattr(self, name)}.")
 
-    def eligible(self, count: NDArray, cells: Sequence[str], cell: int) -> Bools:
+    def eligible(
+        self, count: NDArray, cells: Sequence[str], cell: int, scale: float | NDArray = 1
+    ) -> Bools:
         third = [k for k, name in enumerate(cells) if name.casefold() in THIRD_PERSON and k != cell]
         if len(third) == len(cells) - 1:
             third = []
         total = _total(count)
         share = _total(count[..., third]) / np.maximum(total, 1e-300)
-        return (total > self.min_tokens) & (share < self.max_third)
+        return (total > self.min_tokens * scale) & (share < self.max_third)
 
-    def gaps(self, count: NDArray, cells: Sequence[str], cell: int) -> Bools:
+    def gaps(
+        self, count: NDArray, cells: Sequence[str], cell: int, scale: float | NDArray = 1
+    ) -> Bools:
         share = count[..., cell] / np.maximum(_total(count), 1e-300)
-        return self.eligible(count, cells, cell) & (share < self.max_share)
+        return self.eligible(count, cells, cell, scale) & (share < self.max_share)
 
 
 def _total(count: NDArray) -> NDArray:

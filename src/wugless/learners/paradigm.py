@@ -48,9 +48,14 @@ def draw_paradigms(alpha: Floats, rng: np.random.Generator) -> Floats:
 
 
 def learn_paradigms(
-    count: NDArray, h0: Floats, beta: float, centre: Centre, estimate: Estimate, rng: np.random.Generator
+    count: NDArray,
+    h0: Floats,
+    beta: float,
+    centre: Centre,
+    estimate: Estimate,
+    rng: np.random.Generator,
 ) -> Floats:
-    """The mode or the mean of the posterior Dirichlet(α), or a draw from it, for lexemes with tokens.
+    """The mode or mean of the posterior Dirichlet(α), or a draw from it, given some tokens.
 
     The mode is ∝ α − 1. Under the `mean` centring an α can be under 1, and then the density peaks
     where that cell has no share. If no α is above 1, the largest takes all.

@@ -52,7 +52,9 @@ def innovate(
                 at = int(rng.random() * kappa)
                 if at >= drawn:  # the members not yet drawn are interchangeable
                     at, drawn = drawn, drawn + 1
-                    similar |= weights[classes[lexeme], classes[draw_neighbour(pool, at, lexeme, rng)]] > 0
+                    similar |= (
+                        weights[classes[lexeme], classes[draw_neighbour(pool, at, lexeme, rng)]] > 0
+                    )
                 if rng.random() < weights[classes[lexeme], classes[pool[at]]]:
                     source, analogical = pool[at], False
                 elif not normalise:  # h⁰ sums to less than 1, and the whole draw starts again

@@ -7,7 +7,8 @@ from matplotlib.figure import Figure
 from wugless.inference.result import Fit
 from wugless.models.gap_tables import GAP, HOMOGRAPH, NO_GAP, STRONG, SUSPECT, TOO_FEW
 from wugless.models.gaps import Gaps
-from wugless.report.findings import DALAND, Findings, describe_counts, describe_rule, findings
+from wugless.report.descriptions import DALAND, describe_counts, describe_rule
+from wugless.report.findings import Findings, findings
 from wugless.report.page import Listing, Plot, Section
 from wugless.report.style import BLUE, GREY, ORANGE, PURPLE, RED, panels, plain_log_ticks
 

@@ -7,7 +7,8 @@ from matplotlib.figure import Figure
 from wugless.inference.result import Fit
 from wugless.models.base import summary
 from wugless.models.paradigms import Paradigms
-from wugless.report.findings import DALAND, Findings, describe_counts, describe_rule, findings
+from wugless.report.descriptions import DALAND, describe_counts, describe_rule
+from wugless.report.findings import Findings, findings
 from wugless.report.page import Block, Listing, Plot, Section
 from wugless.report.style import panels, plain_log_ticks
 

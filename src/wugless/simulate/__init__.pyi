@@ -1,2 +1,11 @@
 from .corpora import corpus as corpus
 from .corpora import plant_gaps as plant_gaps
+from .experiments import gaps as gaps
+from .experiments import sweep as sweep
+from .generations import State as State
+from .generations import init as init
+from .generations import step as step
+from .settings import Community as Community
+from .settings import Criteria as Criteria
+from .settings import Learning as Learning
+from .sweep_result import Sweep as Sweep

@@ -54,7 +54,12 @@ def step(state: State, learning: Learning, community: Community, rng: np.random.
 
 
 def _speak(
-    heard: Floats, output: Floats, state: State, learning: Learning, tokens: int, rng: np.random.Generator
+    heard: Floats,
+    output: Floats,
+    state: State,
+    learning: Learning,
+    tokens: int,
+    rng: np.random.Generator,
 ) -> None:
     beta, kappa, centre, estimate = learning.beta, learning.kappa, learning.centre, learning.learner
     normalise = learning.analogy != "unnormalised"
@@ -63,7 +68,17 @@ def _speak(
         flat = float((estimate, centre) == ("mean", "mode"))
         if beta or flat:
             kappa = min(kappa, len(heard))
-            innovate(output, heard, state.classes, state.weights, float(beta), kappa, flat, normalise, rng)
+            innovate(
+                output,
+                heard,
+                state.classes,
+                state.weights,
+                float(beta),
+                kappa,
+                flat,
+                normalise,
+                rng,
+            )
         return
     said = output.sum(axis=1).astype(np.int64)
     h0 = analogical_mean(heard, state.classes, state.weights, kappa, rng, normalise=normalise)

@@ -2,6 +2,9 @@ from .artificial_grammars import adding_affricates as adding_affricates
 from .artificial_grammars import language_rates as language_rates
 from .artificial_grammars import learners_on_languages as learners_on_languages
 from .artificial_grammars import removing_a as removing_a
+from .gap_persistence import paper_grid as paper_grid
+from .gap_persistence import table3 as table3
+from .gap_persistence import table3_claims as table3_claims
 from .gla_tables import constraint_generality as constraint_generality
 from .gla_tables import context_in_stages as context_in_stages
 from .gla_tables import faithfulness_effect as faithfulness_effect

@@ -1,0 +1,32 @@
+"""Sentences that the methods paragraphs on gaps share."""
+
+from wugless.data.catalogue import DATASETS
+from wugless.data.counts import Counts
+from wugless.data.gap_rule import GapRule
+
+DALAND = (
+    "Daland, R., A. D. Sims & J. Pierrehumbert. 2007. Much ado about nothing: a social network "
+    "model of Russian paradigmatic gaps. Proceedings of the 45th Annual Meeting of the Association "
+    "for Computational Linguistics."
+)
+
+
+def describe_counts(counts: Counts) -> str:
+    """The sentences on the data, for a methods paragraph."""
+    text = f"The data were counts of {len(counts.cells)} cells of {len(counts):,} lexemes"
+    known = DATASETS.get(counts.source)
+    text += f". Source: {known.credit}." if known else f" ({counts.source})."
+    if counts.simulated:
+        text += " They were SIMULATED."
+    if counts.floor > 1:
+        text += f" Counts under {counts.floor} were treated as censored."
+    if counts.shared.any():
+        text += " A count shared with a homograph was treated as an upper bound."
+    return text
+
+
+def describe_rule(rule: GapRule) -> str:
+    return (
+        f"over {rule.min_tokens:g} tokens, under {100 * rule.max_third:g}% of them third person "
+        f"and under {100 * rule.max_share:g}% in the cell"
+    )
