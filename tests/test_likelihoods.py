@@ -44,9 +44,8 @@ def test_poisson_lognormal(sigma, error):
 
         point = np.array([eta, sigma])
         assert ours(point)[0] == pytest.approx(np.log(exact), abs=error)
-        if sigma <= 1.5:
-            slopes = approx_fprime(point, lambda p: ours(p)[0], 1e-6)
-            assert ours(point)[1:] == pytest.approx(slopes, abs=0.01, rel=0.01)
+        slopes = [(ours(point + h)[0] - ours(point - h)[0]) / 2e-4 for h in 1e-4 * np.eye(2)]
+        assert ours(point)[1:] == pytest.approx(slopes, abs=1e-4, rel=1e-4)
 
 
 def test_poisson_lognormal_of_a_huge_count_is_the_lognormal_density():

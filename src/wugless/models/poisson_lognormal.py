@@ -71,7 +71,7 @@ def log_probability(
     n = len(eta)
     log_variance = 2 * np.log(sigma)
     peak, mass, first, second = np.empty((4, len(y)))
-    work = np.empty((9, _BLOCK))
+    work = np.empty((11, _BLOCK))
     for start in range(0, len(y), _BLOCK):
         at = slice(start, min(start + _BLOCK, len(y)))
         for j, i in enumerate(row[at]):
@@ -111,7 +111,7 @@ def _integrate(
     """The integrand's log height at its mode, and its moments in u relative to that height."""
     eta, sigma, log_variance = work[0], work[1], work[2]
     x, v, rate, mode, scale = work[3], work[4], work[5], work[6], work[7]
-    growth = work[8]
+    growth, tilt, stretch = work[8], work[9], work[10]
     # At the mode, v = ln(σ²·eᵗ) solves eᵛ + v = x. Short loops let steps overlap in the processor.
     for j in range(len(y)):
         x[j] = log_variance[j] + eta[j] + sigma[j] ** 2 * y[j]
@@ -128,21 +128,34 @@ def _integrate(
         scale[j] = 1 / math.sqrt(1 + e)
     for j in range(len(y)):
         peak[j] = y[j] * (v[j] - log_variance[j]) - rate[j] - mode[j] ** 2 / 2
-    mass[:] = first[:] = second[:] = 0
+    mass[:] = first[:] = second[:] = tilt[:] = stretch[:] = 0
     for q in range(len(_NODES)):
         node, log_weight = _NODES[q], _LOG_WEIGHTS[q]
         if node > 0:
             for j in range(len(y)):
                 growth[j] = short_exp(sigma[j] * scale[j] * node)
         for j in range(len(y)):
-            step, here = scale[j] * node, rate[j] * growth[j]
-            x[j] = step * (y[j] * sigma[j] - mode[j] - step / 2) - rate[j] * (growth[j] - 1)
-            v[j] = scale[j] * (1 + here * (linear[j] + here * square[j]))
-            growth[j] = 1 / growth[j]  # for the mirrored node, which comes next
+            step = scale[j] * node
+            power = step * (y[j] * sigma[j] - mode[j] - step / 2) - rate[j] * (growth[j] - 1)
+            x[j] = scale[j] * short_exp(power + log_weight)
         for j in range(len(y)):
-            v[j] *= short_exp(x[j] + log_weight)
+            here, u = rate[j] * growth[j], mode[j] + scale[j] * node
+            v[j] = x[j] * (1 + here * (linear[j] + here * square[j]))
+            rise = x[j] * here * (linear[j] + 2 * here * square[j])
+            x[j] = sigma[j] * (v[j] * (y[j] - here) + rise) - v[j] * u  # the integrand's slope in u
         for j in range(len(y)):
             u = mode[j] + scale[j] * node
             mass[j] += v[j]
             first[j] += v[j] * u
             second[j] += v[j] * u * u
+        for j in range(len(y)):
+            tilt[j] += x[j]
+            stretch[j] += x[j] * scale[j] * node
+            growth[j] = 1 / growth[j]  # for the mirrored node, which comes next
+    # The nodes move with η and σ. That would not change an exact integral, but it changes this sum,
+    # and NUTS stalls on a gradient that is not quite that of its density.
+    for j in range(len(y)):
+        share, widening = scale[j] ** 2, mass[j] + stretch[j]
+        moved = share * (tilt[j] - widening * sigma[j] * (1 - share) / 2)
+        first[j] += moved
+        second[j] += 2 * mode[j] * moved + share * widening

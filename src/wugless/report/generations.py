@@ -127,7 +127,8 @@ def _answer(sweep: Sweep, table: pd.DataFrame) -> list[str]:
     criteria, other = sweep.readings
     head = (
         f"Gaps in the {criteria.cell} over {sweep.community.generations} generations, in "
-        f"{_OBSERVED[criteria.observe]}, with a {criteria.threshold} threshold and {sweep.runs} runs."
+        f"{_OBSERVED[criteria.observe]}, with a {criteria.threshold} threshold and "
+        f"{sweep.runs} runs."
     )
     if len(table) > 1:
         shown = {
