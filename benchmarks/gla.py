@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import parselmouth
-from commands import time_command
+from measure import command, empty_caches
 from parselmouth.praat import call
 
 import wugless as wl
@@ -71,10 +71,9 @@ def main() -> None:
         for name, tableaux in sets.items():
             for decision in ("ot", "hg"):
                 compare(name, tableaux, replace(default, decision=decision), Path(scratch))
-        time_command("learn", "gla", "table-2", "--jobs", "1")
-        os.environ["NUMBA_CACHE_DIR"] = scratch
-        print("With nothing compiled yet:")
-        time_command("learn", "gla", "table-2", "--jobs", "1")
+        arguments = ("learn", "gla", "table-2", "--jobs", "1", "--quiet")
+        command("learn gla table-2, warm", *arguments)
+        command("learn gla table-2, first run", *arguments, env=empty_caches(scratch))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from commands import time_command
+from measure import command
 
 import wugless as wl
 
@@ -56,11 +56,11 @@ def artificial() -> None:
 def main() -> None:
     wl.learners.MGL().learn(wl.data.artificial_language())  # imports
     artificial()
-    time_command("learn", "mgl", "russian-denominal-verbs", "--impugn", ".75")
+    command("learn mgl, Russian", "learn", "mgl", "russian-denominal-verbs", "--impugn", ".75")
     if "WUGLESS_REFERENCE" not in os.environ:
         return
-    english = Path(os.environ["WUGLESS_REFERENCE"], "mgl", "english.in")
-    time_command("learn", "mgl", english, *PUBLISHED)
+    english = Path(os.environ["WUGLESS_REFERENCE"], "mgl", "english.in").resolve()
+    command("learn mgl, English", "learn", "mgl", english, *PUBLISHED)
     learner = wl.learners.MGL(confidence=0.55, impugn=0.95)
     with tempfile.TemporaryDirectory() as scratch:
         for times in (1, 3, 10):
@@ -78,9 +78,8 @@ def main() -> None:
                 pairs.frame()[["input", "output"]].to_csv(file, index=False)
                 pd.DataFrame({"input": pairs.tests}).to_csv(tests, index=False)
                 features = english.with_suffix(".fea")
-                time_command(
-                    "learn", "mgl", file, "--features", features, "--test", tests, *PUBLISHED
-                )
+                given = (file, "--features", features, "--test", tests)
+                command(f"learn mgl, {times} times the words", "learn", "mgl", *given, *PUBLISHED)
 
 
 if __name__ == "__main__":

@@ -33,15 +33,10 @@ Kind = Annotated[
 _BY_ENDING = {".in": "pairs", ".fea": "features", ".otgrammar": "tableaux"}
 
 
-def embedded(kind: str) -> list[str]:
-    sets = wl.data.datasets()
-    return sets.loc[sets["kind"] == kind, "name"].tolist()
-
-
 def pairs_from(
     source: str, features: str | None, test: Path | None, phonetic: bool, encoding: str
 ) -> "Pairs":
-    if _is_embedded(source, "pairs"):
+    if options.is_embedded(source, "pairs"):
         pairs = wl.data.load(source)
         if features:
             again = wl.data.read_pairs(pairs.frame(), features=features, encoding=encoding)
@@ -56,7 +51,7 @@ def pairs_from(
 def tableaux_from(
     source: str, distribution: Path | None, keep_untrained: bool, encoding: str
 ) -> "Tableaux":
-    if _is_embedded(source, "tableaux"):
+    if options.is_embedded(source, "tableaux"):
         if distribution:
             raise wl.InputError(f"{source} has its own frequencies; --distribution is for files.")
         return wl.data.load(source)
@@ -101,10 +96,3 @@ def lexicons(
         refuse_to_replace(folder / f"{name}.csv", overwrite)
     for name, table in wl.data.russian_lexicons().items():
         write(table, folder / f"{name}.csv", overwrite, quiet)
-
-
-def _is_embedded(source: str, kind: str) -> bool:
-    names = embedded(kind)
-    if source not in names and not Path(source).exists():
-        raise wl.InputError(f"{source} is neither a file nor one of {', '.join(names)}.")
-    return source in names

@@ -228,7 +228,7 @@ def gla(
     )
     files: dict[str, Any]
     with results.working("Learning weights"):
-        if constraints or source in given.embedded("pairs"):
+        if constraints or source in options.embedded("pairs"):
             pairs = given.pairs_from(source, features, test, False, encoding)
             grammar = learner.learn(pairs, seed=seed, runs=runs, jobs=jobs)
             training, files = grammar.training, _predictions(grammar, True, results)

@@ -63,10 +63,20 @@ def counts_from(
 ) -> "Counts":
     """The counts that a data argument names: an embedded set, or else a file."""
     names = None if cells is None else [name.strip() for name in cells.split(",")]
-    embedded = wl.data.datasets().query("kind == 'counts'")["name"].tolist()
-    if source in embedded:
+    if is_embedded(source, "counts"):
         counts = wl.data.load(source)
         return counts.select(names or counts.cells).floored(floor)
-    if not Path(source).exists():
-        raise wl.InputError(f"{source} is neither a file nor one of {', '.join(embedded)}.")
     return wl.data.read_counts(source, floor=floor, cells=names, attributes=attributes)
+
+
+def embedded(kind: str) -> list[str]:
+    sets = wl.data.datasets()
+    return sets.loc[sets["kind"] == kind, "name"].tolist()
+
+
+def is_embedded(source: str, kind: str) -> bool:
+    """Whether a data argument names an embedded set. If not, it must be a file."""
+    names = embedded(kind)
+    if source not in names and not Path(source).exists():
+        raise wl.InputError(f"{source} is neither a file nor one of {', '.join(names)}.")
+    return source in names
