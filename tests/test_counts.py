@@ -83,6 +83,12 @@ def test_bad_tables_name_the_row_and_cause(read, text, message):
         read(text)
 
 
+def test_bookkeeping_columns_are_not_cells(read):
+    counts = read("ID,lexeme,Stem final,sg,pl,Frequency\n1,a,dʲ,4,5,9\n")
+    assert counts.cells == ("sg", "pl")
+    assert "stem_final" in counts.attributes
+
+
 def test_a_floor_turns_small_counts_into_ranges(read):
     counts = read(WIDE, floor=5)
     assert counts.lower.tolist() == [[0, 10], [0, 7]]

@@ -1,5 +1,6 @@
 """The ``wugless`` command."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -35,6 +36,8 @@ def wugless(
 
 def main(arguments: list[str] | None = None) -> None:
     """Exit with 0 when done, 2 for bad input, and 3 for a fit that failed its diagnostics."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # not every console has Cyrillic or IPA
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="wugless")
     except (InputError, OSError) as error:

@@ -1,6 +1,8 @@
 """Counts as wide and long tables. The format is described in docs/data.md."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,7 @@ from wugless.files import whole_file
 _BOUNDS = ("lower", "upper", "shared")
 _RESERVED = ("lexeme", "floor", "simulated", "total")
 _ATTRIBUTES = (STEM_FINAL, *GRAMMATICAL)
+_BOOKKEEPING = ("id", "index", "rank", "n", "sum", "tokens", "freq", "frequency", "ipm", "year")
 _YES, _NO = ("yes", "true", "1"), ("", "no", "false", "0")
 
 
@@ -30,6 +33,7 @@ def read_counts(
     `attributes` says otherwise. Counts under `floor` become ranges.
     """
     table = read_table(source)
+    table = replace(table, frame=table.frame.rename(columns=_standard))
     lexeme = table.labels("lexeme")
     long = table.find("cell") is not None
     names, frame, values = _long(table, cells) if long else _wide(table, cells, attributes)
@@ -43,7 +47,6 @@ def read_counts(
     if lexeme.iloc[-1].casefold() == "total" and (count[-1] == count[:-1].sum(axis=0)).all():
         raise table.error(lexeme.index[-1], "it is the sum of the rows above. Remove it.")
     count = np.where(count < 0, point_values(lower, upper, shared), count)
-    frame = frame.rename(columns=lambda n: n.casefold() if n.casefold() in _ATTRIBUTES else n)
     frame = frame.set_axis(pd.Index(lexeme.unique(), name="lexeme"))
     simulated = bool(_flags(table, "simulated").any())
     counts = Counts(tuple(names), frame, count, lower, upper, shared, 1, table.source, simulated)
@@ -72,6 +75,12 @@ def write_counts(counts: Counts, path: str | Path, *, overwrite: bool = False) -
         counts_frame(counts).to_csv(scratch, index=False)
 
 
+def _standard(header: str) -> str:
+    """'Stem final' is stem_final. Headers that mean nothing to wugless stay as they are."""
+    name = re.sub(r"[ .-]", "_", header.casefold())
+    return name if name in _ATTRIBUTES else header
+
+
 def _wide(
     table: Table, cells: Sequence[str] | None, attributes: Sequence[str]
 ) -> tuple[list[str], pd.DataFrame, Ints]:
@@ -79,7 +88,7 @@ def _wide(
     bounds = {table.find(f"{name}_{bound}") for name in table.frame for bound in _BOUNDS}
     free = [n for n in table.frame if n not in bounds and n.casefold() not in _RESERVED]
     if cells is None:
-        text = {name.casefold() for name in (*_ATTRIBUTES, *attributes)}
+        text = {name.casefold() for name in (*_ATTRIBUTES, *_BOOKKEEPING, *attributes)}
         names = [n for n in free if n.casefold() not in text and _holds_counts(table.frame[n])]
     else:
         names = [str(table.column(cell).name) for cell in cells]
@@ -112,7 +121,7 @@ def _long(table: Table, cells: Sequence[str] | None) -> tuple[list[str], pd.Data
     by_lexeme = table.frame[[n for n in table.frame if n.casefold() not in used]].groupby(row)
     varies = by_lexeme.nunique().max() > 1
     for name in varies.index[varies]:  # such as the form: it describes a row, not a lexeme
-        if name.casefold() in _ATTRIBUTES:
+        if name in _ATTRIBUTES:
             text = table.frame[name]
             differs = text != by_lexeme[name].transform("first")
             table.refuse(differs, text, "differs from this lexeme's earlier rows.")

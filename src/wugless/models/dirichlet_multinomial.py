@@ -29,12 +29,12 @@ WIDEST_RANGE = 100  # a wider one says little and costs much: it is left out, li
 class Factors(NamedTuple):
     """The distinct factors, one to a row. `alpha` indexes the flattened class × cell α."""
 
-    cells: Ints  # alpha, lower end
+    cells: Ints  # alpha, lower end, how many lexemes have it
     products: Ints  # convolutions: the one it extends, alpha, lower end, range's width, start, end
     sets: Ints  # class, then 1 for each cell that is not left out
     sums: Ints  # set, M, product, where its steps start
     steps: Floats  # N·p(N)/p(N − 1) for N = M + 1, M + 2, …, after ln(M!·p(M))
-    lexemes: Ints  # its sum, the sum for being unseen (or −1), then its cells' factors
+    lexemes: Ints  # a column each: its sum, the sum for being unseen (or −1), its cells' factors
     constant: Floats  # by lexeme
 
 
@@ -57,6 +57,7 @@ def factors(counts: Counts, classes: Ints, totals: Totals | None) -> Factors:
     constant = -gammaln(lower + 1).sum(axis=1)
     alpha = classes[:, None] * size + np.arange(size)
     cells, cell_of = _distinct(alpha.ravel(), lower.ravel())
+    cells = np.column_stack([cells, np.bincount(cell_of)])
     sets, set_of = _distinct(classes, *kept.T)
     unseen = np.full(n, -1)
     if counts.floor > 1:  # one more lexeme for each set, with every cell under the floor
@@ -73,9 +74,9 @@ def factors(counts: Counts, classes: Ints, totals: Totals | None) -> Factors:
     log_p = np.zeros(len(total)) if totals is None else totals.log_probability(total)
     steps = total * np.exp(np.diff(log_p, prepend=0))
     steps[starts] = gammaln(sums[:, 1] + 1) + log_p[starts]
-    lexemes = [sum_of[:n], np.where(unseen < 0, -1, sum_of[unseen]), cell_of.reshape(n, size)]
+    lexemes = [sum_of[:n], np.where(unseen < 0, -1, sum_of[unseen]), *cell_of.reshape(n, size).T]
     sums = np.column_stack([sums, starts])
-    return Factors(cells, products, sets, sums, steps, np.column_stack(lexemes), constant)
+    return Factors(cells, products, sets, sums, steps, np.array(lexemes), constant)
 
 
 def _distinct(*columns: np.ndarray) -> tuple[Ints, Ints]:
@@ -134,21 +135,25 @@ def log_probability(
         sum_slope[j] = -sum_slope[j] - slope / total
 
     value = constant.copy()
-    cell_weight, sum_weight = np.zeros(len(cells)), np.zeros(len(sums))
+    cell_weight, sum_weight = cells[:, 2].astype(np.float64), np.zeros(len(sums))
     seen, odds = np.zeros(len(sums)), np.full(len(sums), -1.0)
-    for i in range(len(lexemes)):
-        own, unseen, total = lexemes[i, 0], lexemes[i, 1], 0.0
+    for k in range(size):
+        factor = lexemes[2 + k]
+        for i in range(len(value)):
+            value[i] += cell_value[np.uint64(factor[i])]  # unsigned: no test for a negative index
+    for i in range(len(value)):
+        own, unseen = np.uint64(lexemes[0, i]), lexemes[1, i]
+        value[i] += sum_value[own]
         sum_weight[own] += weight[i]
-        for k in range(2, 2 + size):
-            total += cell_value[lexemes[i, k]]
-            cell_weight[lexemes[i, k]] += weight[i]
+        if weight[i] != 1:
+            for k in range(size):
+                cell_weight[lexemes[2 + k, i]] += weight[i] - 1
         if unseen >= 0:
             if odds[unseen] < 0:
                 seen[unseen] = math.log(-math.expm1(sum_value[unseen]))
                 odds[unseen] = math.exp(sum_value[unseen] - seen[unseen])
-            total -= seen[unseen]
+            value[i] -= seen[unseen]
             sum_weight[unseen] += weight[i] * odds[unseen]
-        value[i] += total + sum_value[own]
 
     gradient, set_slope, c_slope = np.zeros(len(alpha)), np.zeros(len(sets)), np.zeros(len(c))
     for j in range(len(cells)):
