@@ -30,8 +30,8 @@ ShowModel = Annotated[
         "--show-model", help="Print the equations and priors; fit nothing.", rich_help_panel=_PANEL
     ),
 ]
-Draws = Annotated[int | None, Option(help="Draws per chain. Default: 600.", rich_help_panel=_PANEL)]
-Tune = Annotated[int | None, Option(help="Tuning steps. Default: 300.", rich_help_panel=_PANEL)]
+Draws = Annotated[int | None, Option(help="Draws per chain. Default: 800.", rich_help_panel=_PANEL)]
+Tune = Annotated[int | None, Option(help="Tuning steps. Default: 250.", rich_help_panel=_PANEL)]
 Chains = Annotated[int, Option(help="Number of chains.", rich_help_panel=_PANEL)]
 TargetAccept = Annotated[
     float | None, Option(help="Nearer 1 for smaller steps. Default: 0.9.", rich_help_panel=_PANEL)

@@ -15,7 +15,7 @@ from wugless.models.base import Model
 from wugless.seeds import resolve_seed
 
 _PACKAGES = ("wugless", "pymc", "pytensor", "nutpie", "arviz", "numba", "numpy")
-_USUAL = nuts.Settings(draws=600, tune=300, chains=4, target_accept=0.9)
+_USUAL = nuts.Settings(draws=800, tune=250, chains=4, target_accept=0.9)
 
 
 class DiagnosticsWarning(UserWarning):
@@ -36,7 +36,7 @@ def fit(
 ) -> Fit:
     """Sample the posterior, and diagnose it. A fit that fails comes with a warning.
 
-    By default each chain tunes for 300 steps and takes 600 draws. If that fails and none of
+    By default each chain tunes for 250 steps and takes 800 draws. If that fails and none of
     `draws`, `tune` and `target_accept` was given, one longer run with smaller steps replaces it.
     """
     if jobs is not None and jobs < 1:

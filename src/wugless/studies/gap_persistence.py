@@ -120,7 +120,7 @@ def _contrasts(sweep: Sweep, reading: int) -> Iterator[tuple[str, str, Floats, s
     )
     yield "The regression fits worse there", "R², β = 1.25 less 6.25", fit[2] - fit[3], "above"
     yield (
-        "Any rise there is an artefact",
+        "Mean lifetime falls there, so a rise in τ would be an artefact",
         "mean lifetime, β = 1.25 less 6.25",
         real[2] - real[3],
         "above",
