@@ -4,25 +4,26 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import replace
 
 import numpy as np
 
+# A small process in between, since a child's peak memory starts from its parent's.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+wall, usage = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+print(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
+
 
 def measure(label, *arguments, env=None):
     """Run Python, and return the wall seconds. Memory is the peak of the largest process."""
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, *map(str, arguments)],
-        stdout=subprocess.DEVNULL,
-        env=os.environ | (env or {}),
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    wall, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
-    if status:
-        raise SystemExit(f"{label} ended with status {os.waitstatus_to_exitcode(status)}")
-    print(f"{label:52}{wall:8.2f} s {cpu:8.1f} CPU s {usage.ru_maxrss / 1024:6.0f} MB", flush=True)
+    run = [sys.executable, "-c", _LAUNCHER, sys.executable, *map(str, arguments)]
+    output = subprocess.check_output(run, env=os.environ | (env or {}))
+    wall, cpu, kilobytes = map(float, output.split())
+    print(f"{label:52}{wall:8.2f} s {cpu:8.1f} CPU s {kilobytes / 1024:6.0f} MB", flush=True)
     return wall
 
 

@@ -85,7 +85,7 @@ def test_whole_runs_are_like_the_slow_reference():
 
 @pytest.mark.parametrize("tokens", [3, 400, 100_000])
 def test_resampling_is_multinomial(tokens):
-    heard, rng = np.array([1.0, 0, 30, 700, 9000, 2]), np.random.default_rng(1)
+    heard, rng = np.array([1.5, 0, 30, 300, 9000, 2]), np.random.default_rng(1)
     drawn = np.empty((5000, 6))
     for row in drawn:
         resample(heard, tokens, row, rng)
@@ -95,7 +95,7 @@ def test_resampling_is_multinomial(tokens):
 
 def test_without_analogy_frequencies_drift_as_theory_says():
     """On a complete network this is the Wright–Fisher model with N = agents × tokens."""
-    sizes = {"agents": 2, "tokens": 40, "p": 1, "seed_tokens": 10**12, "generations": 8}
+    sizes = {"agents": 2, "tokens": 40, "p": 1, "seed_tokens": 10**6, "generations": 8}
     count = wl.simulate.gaps(TOY, beta=0, runs=1000, seed=1, jobs=1, **sizes)["count"].values[:, 1:]
     p, share = HEARD / HEARD.sum(), count / 80
     variance = p * (1 - p) * (1 - (1 - 1 / 80) ** np.arange(1, 9))[:, None, None]
@@ -172,6 +172,8 @@ def test_measures_are_those_of_the_histories(verbs):
     assert sweep.persistence()["p_gap_4"].values == pytest.approx(
         history["p_gap"][4].values, abs=1e-6
     )
+    assert sweep.cells()["new_gaps"][0] == pytest.approx(row["new_left"])
+    assert sweep.cells()["initial_gaps"][0] == pytest.approx(row["initial_gaps"])
     corpora = history["count"][:, 0].values
     assert ((corpora >= verbs.lower) & (corpora <= verbs.upper)).all()
     assert (corpora[0] != corpora[1]).any()

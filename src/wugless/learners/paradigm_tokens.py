@@ -8,10 +8,12 @@ sample's members are drawn only when first asked for. So the distribution is exa
 `analogical_mean` and `learn_paradigms`, at a cost that does not depend on κ.
 """
 
+import math
+
 import numpy as np
 
 from wugless.data.counts import Floats, Ints
-from wugless.fastmath import inline, kernel
+from wugless.fastmath import exp, inline, kernel
 from wugless.learners.analogy import draw_neighbour
 
 
@@ -32,7 +34,9 @@ def innovate(
     `flat` is c. Each lexeme keeps its number of tokens.
     """
     size = heard.shape[1]
-    totals = np.array([_total(heard, lexeme) for lexeme in range(len(heard))])
+    totals = np.empty(len(heard))
+    for lexeme in range(len(heard)):
+        totals[lexeme] = _total(heard, lexeme)
     pool = np.flatnonzero(totals)
     kappa = min(kappa, len(pool) - 1)
     uniform = flat * size + (beta if kappa == 0 else 0)
@@ -41,7 +45,7 @@ def innovate(
         tokens, own = _total(spoken, lexeme), totals[lexeme]
         if tokens == 0:
             continue
-        new = rng.binomial(int(tokens), prior / (own + prior))
+        new = _binomial(int(tokens), prior / (own + prior), rng)
         for taken in range(new):
             spoken[lexeme, _cell(spoken, lexeme, tokens - taken, rng)] -= 1
         drawn, similar = 0, False
@@ -66,6 +70,21 @@ def innovate(
                 spoken[lexeme, int(rng.random() * size)] += 1
             else:
                 spoken[lexeme, _cell(heard, source, totals[source], rng)] += 1
+
+
+@inline
+def _binomial(n: int, p: float, rng: np.random.Generator) -> int:
+    """By inversion where the mean is small. Most draws are 0, which P(0) ≥ 1 − np shows at once."""
+    if n * p > 8 or p > 0.9:
+        return rng.binomial(n, p)
+    count, u = 0, rng.random()
+    if u > 1 - n * p:
+        mass = exp(n * math.log1p(-p))
+        while u >= mass and count < n:
+            u -= mass
+            count += 1
+            mass *= (n - count + 1) * p / (count * (1 - p))
+    return count
 
 
 @inline

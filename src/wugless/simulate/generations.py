@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wugless.data.counts import Floats, Ints
+from wugless.fastmath import kernel
 from wugless.learners.analogy import analogical_mean
 from wugless.learners.paradigm import learn_paradigms
 from wugless.learners.paradigm_tokens import innovate
@@ -33,12 +34,11 @@ def init(
     corpus: NDArray, classes: Ints, weights: Floats, community: Community, rng: np.random.Generator
 ) -> State:
     """Children who have each heard a sample of the lexeme × cell `corpus`, and no adults yet."""
-    shares = corpus.ravel() / corpus.sum()
-    used = np.flatnonzero(shares)
-    heard = np.zeros((community.agents, len(shares)))
-    heard[:, used] = rng.multinomial(community.seed_tokens, shares[used], community.agents)
-    heard = heard.reshape(-1, *corpus.shape)
-    return State(np.zeros_like(heard), heard, classes, weights)
+    heard = np.empty((community.agents, *corpus.shape))
+    shares = corpus.astype(float).ravel()
+    for sample in heard:
+        resample(shares, community.seed_tokens, sample.ravel(), rng)
+    return State(np.zeros(heard.shape), heard, classes, weights)
 
 
 def step(state: State, learning: Learning, community: Community, rng: np.random.Generator) -> State:
@@ -46,41 +46,42 @@ def step(state: State, learning: Learning, community: Community, rng: np.random.
 
     A lexeme is said in proportion to how often it was heard, so one that nobody hears is lost.
     """
-    spoken = np.zeros_like(state.heard)
-    for heard, output in zip(state.heard, spoken, strict=True):
-        _speak(heard, output, state, learning, community.tokens, rng)
+    beta, centre, estimate = float(learning.beta), learning.centre, learning.learner
+    kappa, normalise = min(learning.kappa, len(state.classes)), learning.analogy != "unnormalised"
+    if estimate == "mean" or (estimate, centre) == ("map", "mode"):
+        flat = float((estimate, centre) == ("mean", "mode"))
+        grammar = (state.classes, state.weights, beta, kappa, flat, normalise)
+        spoken = _speak(state.heard, community.tokens, *grammar, rng)
+    else:
+        spoken = np.empty(state.heard.shape)
+        for heard, output in zip(state.heard, spoken, strict=True):
+            resample(heard.ravel(), community.tokens, output.ravel(), rng)
+            said = output.sum(axis=1).astype(np.int64)
+            h0 = analogical_mean(
+                heard, state.classes, state.weights, kappa, rng, normalise=normalise
+            )
+            h = learn_paradigms(heard[said > 0], h0[said > 0], beta, centre, estimate, rng)
+            output[said > 0] = rng.multinomial(said[said > 0], h)
     heard = draw_network(community, rng) @ spoken.reshape(len(spoken), -1)
     return state._replace(spoken=spoken, heard=heard.reshape(spoken.shape))
 
 
+@kernel
 def _speak(
     heard: Floats,
-    output: Floats,
-    state: State,
-    learning: Learning,
     tokens: int,
+    classes: Ints,
+    weights: Floats,
+    beta: float,
+    kappa: int,
+    flat: float,
+    normalise: bool,
     rng: np.random.Generator,
-) -> None:
-    beta, kappa, centre, estimate = learning.beta, learning.kappa, learning.centre, learning.learner
-    normalise = learning.analogy != "unnormalised"
-    resample(heard.ravel(), tokens, output.ravel(), rng)
-    if estimate == "mean" or (estimate, centre) == ("map", "mode"):
-        flat = float((estimate, centre) == ("mean", "mode"))
+) -> Floats:
+    """What each adult says, for the learners that `innovate` covers."""
+    spoken = np.empty(heard.shape)
+    for i in range(len(heard)):
+        resample(heard[i].ravel(), tokens, spoken[i].ravel(), rng)
         if beta or flat:
-            kappa = min(kappa, len(heard))
-            innovate(
-                output,
-                heard,
-                state.classes,
-                state.weights,
-                float(beta),
-                kappa,
-                flat,
-                normalise,
-                rng,
-            )
-        return
-    said = output.sum(axis=1).astype(np.int64)
-    h0 = analogical_mean(heard, state.classes, state.weights, kappa, rng, normalise=normalise)
-    h = learn_paradigms(heard[said > 0], h0[said > 0], beta, centre, estimate, rng)
-    output[said > 0] = rng.multinomial(said[said > 0], h)
+            innovate(spoken[i], heard[i], classes, weights, beta, kappa, flat, normalise, rng)
+    return spoken

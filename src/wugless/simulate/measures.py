@@ -34,8 +34,7 @@ def measure_run(
     count = history["count"][:, list(named)]
     with np.errstate(invalid="ignore"):  # a lexeme that is lost has no share
         path = count[..., run.cells.index(run.readings[0].cell)] / count.sum(axis=-1)
-    cells = [history["cell_gaps"][0], history["cell_gaps"][-1], history["new_cell_gaps"][-1]]
-    return {**measures, "path": path.T, "cells": np.stack(cells, axis=-1)}
+    return {**measures, "path": path.T, "cells": history["cells"]}
 
 
 def _measure(gap: NDArray, eligible: NDArray, stems: Ints) -> dict[str, NDArray]:

@@ -12,7 +12,7 @@ Weighting = Literal["random", "phonological", "unnormalised"]
 Observed = Literal["output", "input", "speaker"]
 Threshold = Literal["scaled", "literal"]
 
-MAX_TOKENS = 10**12
+MAX_TOKENS = 10**10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +55,7 @@ class Community:
     def __post_init__(self) -> None:
         for name in ("agents", "tokens", "generations", "seed_tokens"):
             if not 1 <= (size := getattr(self, name)) <= MAX_TOKENS or size % 1:
-                raise InputError(f"{name} must be a whole number from 1 to 10¹², not {size}.")
+                raise InputError(f"{name} must be a whole number from 1 to 10¹⁰, not {size}.")
             object.__setattr__(self, name, int(size))
         if not 0 <= self.p <= 1:
             raise InputError(f"p is the probability of hearing an adult: 0 to 1, not {self.p}.")
