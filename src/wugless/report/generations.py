@@ -135,7 +135,7 @@ def _answer(sweep: Sweep, table: pd.DataFrame) -> list[str]:
             "paper's τ": table["paper_tau"].map(display) if "paper_tau" in table else None,
             "mean lifetime": _interval(table, "mean_lifetime"),
             "regression τ": table["tau_regression"].map(display),
-            "R²": table["r_squared"].map("{:.2f}".format),
+            "R²": table["r_squared"].map(display),
             f"{other.threshold} lifetime": _interval(table, f"{other.threshold}_mean_lifetime"),
         }
         frame = pd.DataFrame({k: list(v) for k, v in shown.items() if v is not None}, labels(sweep))
