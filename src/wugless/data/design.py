@@ -1,0 +1,71 @@
+"""The design of an artificial-grammar experiment: what each group is taught, and tested on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from wugless.data.languages import artificial_language
+from wugless.data.pairs import Pairs
+from wugless.data.responses import Response, code_responses
+from wugless.data.segments import Word
+from wugless.errors import InputError
+
+ITEMS = 96
+
+type ByLanguage[T] = T | tuple[T, T]
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """The training pairs of each language, by its label, and the novel words that all are given."""
+
+    languages: Mapping[str, Pairs]
+    items: tuple[str, ...]
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return list(map(next(iter(self.languages.values())).spelling.read, self.items))
+
+    @cached_property
+    def candidates(self) -> tuple[Response, ...]:
+        """Every suffix that is taught, commonest first, on an unchanged and a palatalized stem."""
+        taught = [
+            response.suffix
+            for pairs in self.languages.values()
+            for response in code_responses(pairs.inputs, pairs.outputs)
+        ]
+        suffixes = sorted(set(taught), key=lambda suffix: (-taught.count(suffix), suffix))
+        return tuple(Response(suffix, changed) for suffix in suffixes for changed in (False, True))
+
+
+@lru_cache(maxsize=64)
+def paper_design(
+    items: int = ITEMS,
+    *,
+    stems: int = 0,
+    velars: ByLanguage[int] = 30,
+    others: ByLanguage[int] = 32,
+    i_share: ByLanguage[float | None] = None,
+    affricates: ByLanguage[int] = 0,
+    suffix_a: ByLanguage[bool] = True,
+) -> Design:
+    """Languages I and II of Kapatsinski (2010), with stems generated from the seed `stems`.
+
+    The `items` end in k, g, p, b, t and d in turn. The other settings are those of
+    `artificial_language`: one value for both languages, or a pair.
+    """
+    if items < 1:
+        raise InputError(f"There must be at least 1 item, not {items}.")
+
+    def pick[T](value: ByLanguage[T], language: int) -> T:
+        return value[language - 1] if isinstance(value, tuple) else value
+
+    languages = {
+        label: artificial_language(
+            n, seed=stems, velars=pick(velars, n), others=pick(others, n),
+            i_share=pick(i_share, n), affricates=pick(affricates, n), suffix_a=pick(suffix_a, n),
+            tests=max(-(-items // 6), 50),  # so that the number of items leaves the training alone
+        )
+        for n, label in ((1, "I"), (2, "II"))
+    }  # fmt: skip
+    return Design(languages, languages["I"].tests[:items])
