@@ -45,6 +45,7 @@ def test_wide(read):
         WIDE.replace(",", ";"),
         WIDE.replace(",", "\t"),
         "\ufeff" + WIDE.replace("\n", "\r\n\r\n"),
+        WIDE + "Total,,4,17\n",
         "Verbs,,,\n\n" + WIDE,
         "Counts of verbs, 2020\n" + WIDE.replace(",", ";"),
         " Lexeme ,STEM_FINAL,1sg,3sg,Total\nпить,tʲ,4.0,10,14\nNA,dʲ,0,7,7\n",
@@ -63,10 +64,9 @@ def test_other_spellings_of_a_table_read_the_same(read, text):
         (WIDE.replace("7", "7.000"), "row 3: .* thousands"),
         (WIDE.replace("7", "many"), "row 3: 'many' in column '3sg' is not a number"),
         (WIDE.replace("7", "1e30"), "row 3: .* limit"),
-        (WIDE.replace("7", ""), "row 3: column '3sg' is empty"),
         (WIDE.replace("NA", "пить"), "row 3: the lexeme 'пить' is repeated from row 2"),
         (WIDE.replace(",7", ""), "row 3: 3 fields"),
-        (WIDE + "Total,,4,17\n", "row 4: it is the sum"),
+        (WIDE + "Total,,5,18\n", "row 4: .* is not the sum"),
         (WIDE.replace("lexeme", "verb"), "no column 'lexeme'"),
         ("lexeme,cell,count\na,x,1\na,y,2\na,X,3\n", "row 4: .* repeated from row 2"),
         (
@@ -87,6 +87,14 @@ def test_bookkeeping_columns_are_not_cells(read):
     counts = read("ID,lexeme,Stem final,sg,pl,Frequency\n1,a,dʲ,4,5,9\n")
     assert counts.cells == ("sg", "pl")
     assert "stem_final" in counts.attributes
+
+
+def test_an_empty_count_is_unknown_not_zero(read):
+    counts = read("lexeme,a,b\nx,10,90\ny,,180\nz,NA,9\n", floor=3)
+    assert counts.unknown[:, 0].tolist() == [False, True, True]
+    assert counts.count[:, 0].tolist() == [10, 20, 1]
+    assert "2 unknown" in str(counts)
+    assert_same(wl.data.read_counts(counts_frame(counts)), counts)
 
 
 def test_a_floor_turns_small_counts_into_ranges(read):

@@ -136,7 +136,7 @@ def test_macroman_originals_need_their_encoding(reference):
     with pytest.raises(wl.InputError, match="--encoding"):
         wl.data.read_pairs(original)
     old, new = (
-        wl.data.read_pairs(original, encoding="mac_roman"),
+        wl.data.read_pairs(wl.data.File(original, encoding="mac_roman")),
         wl.data.read_pairs(reference / "mgl/english.in"),
     )
     assert (old.inputs, old.outputs, old.features.values) == (

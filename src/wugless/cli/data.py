@@ -7,6 +7,8 @@ import typer
 
 import wugless as wl
 from wugless.cli import grammar_data, options
+from wugless.cli.results import write_file
+from wugless.cli.table_options import with_table_options
 from wugless.files import refuse_to_replace
 
 app = typer.Typer(help="List, export and build tables.", no_args_is_help=True)
@@ -21,9 +23,10 @@ def list_datasets() -> None:
 
 
 @app.command()
+@with_table_options
 def export(
     source: Annotated[str, typer.Argument(help="A file, or an embedded data set.")],
-    file: Annotated[Path, typer.Argument(help="The CSV file to write.")],
+    file: Annotated[Path, typer.Argument(help="The .csv, .tsv or .xlsx file to write.")],
     floor: options.Floor = 1,
     cells: options.Cells = None,
     kind: grammar_data.Kind = None,
@@ -31,13 +34,12 @@ def export(
     quiet: options.Quiet = False,
 ) -> None:
     """Write a table as wugless understood it."""
-    if (table := grammar_data.exported(source, kind)) is not None:
-        grammar_data.write(table, file, overwrite, quiet)
-        return
-    counts = options.counts_from(source, floor=floor, cells=cells)
-    wl.data.write_counts(counts, file, overwrite=overwrite)
-    if not quiet:
-        typer.echo(f"Read {counts}\nWrote {file}")
+    if (table := grammar_data.exported(source, kind)) is None:
+        counts = options.counts_from(source, floor=floor, cells=cells)
+        table = wl.data.counts_frame(counts)
+        if not quiet:
+            typer.echo(f"Read {counts}")
+    write_file(table, file, overwrite, quiet)
 
 
 @app.command()

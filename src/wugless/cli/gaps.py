@@ -7,8 +7,10 @@ from typer import Option
 import wugless as wl
 from wugless.cli import fitting, options
 from wugless.cli.results import Results
+from wugless.cli.table_options import with_table_options
 
 
+@with_table_options
 def gaps(
     counts: options.CountsSource = "rnc-verbs",
     cell: options.Cell = "1sg",

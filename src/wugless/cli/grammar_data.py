@@ -9,7 +9,9 @@ from typer import Option
 
 import wugless as wl
 from wugless.cli import options
-from wugless.files import refuse_to_replace, whole_file
+from wugless.cli.results import write_file
+from wugless.cli.table_options import side_file, table_file
+from wugless.files import refuse_to_replace
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,9 +21,6 @@ if TYPE_CHECKING:
 Features = Annotated[
     str | None,
     Option(help="A .fea or CSV feature table, or an embedded one. Default: IPA, or Russian."),
-]
-Encoding = Annotated[
-    str, Option(help="Of .in, .fea, OTSoft and Praat files, as mac_roman or utf-16. CSV is UTF-8.")
 ]
 KeepUntrained = Annotated[
     bool, Option("--keep-untrained", help="Keep tableaux with no winner, as test items.")
@@ -33,37 +32,36 @@ Kind = Annotated[
 _BY_ENDING = {".in": "pairs", ".fea": "features", ".otgrammar": "tableaux"}
 
 
-def pairs_from(
-    source: str, features: str | None, test: Path | None, phonetic: bool, encoding: str
-) -> "Pairs":
+def pairs_from(source: str, features: str | None, test: Path | None, phonetic: bool) -> "Pairs":
+    table = side_file(features) if features else None
     if options.is_embedded(source, "pairs"):
         pairs = wl.data.load(source)
         if features:
-            again = wl.data.read_pairs(pairs.frame(), features=features, encoding=encoding)
+            again = wl.data.read_pairs(pairs.frame(), features=table)
             pairs = replace(again, tests=pairs.tests, source=source)
     else:
-        pairs = wl.data.read_pairs(source, features=features, encoding=encoding)
+        pairs = wl.data.read_pairs(table_file(source), features=table)
     if test:
-        pairs = replace(pairs, tests=wl.data.read_words(test, pairs.spelling, encoding=encoding))
+        pairs = replace(pairs, tests=wl.data.read_words(side_file(test), pairs.spelling))
     return pairs.phonetic() if phonetic else pairs
 
 
-def tableaux_from(
-    source: str, distribution: Path | None, keep_untrained: bool, encoding: str
-) -> "Tableaux":
+def tableaux_from(source: str, distribution: Path | None, keep_untrained: bool) -> "Tableaux":
     if options.is_embedded(source, "tableaux"):
         if distribution:
             raise wl.InputError(f"{source} has its own frequencies; --distribution is for files.")
         return wl.data.load(source)
     return wl.data.read_tableaux(
-        source, distribution=distribution, keep_untrained=keep_untrained, encoding=encoding
+        table_file(source),
+        distribution=side_file(distribution) if distribution else None,
+        keep_untrained=keep_untrained,
     )
 
 
 def constraints_from(source: str | None) -> "tuple[Constraint, ...] | str | None":
     if source is None or source == "auto":
         return None
-    return wl.data.read_constraints(source) if Path(source).is_file() else source
+    return wl.data.read_constraints(side_file(source)) if Path(source).is_file() else source
 
 
 def exported(source: str, kind: str | None) -> "pd.DataFrame | None":
@@ -71,19 +69,12 @@ def exported(source: str, kind: str | None) -> "pd.DataFrame | None":
     sets = wl.data.datasets().set_index("name")["kind"]
     kind = sets.get(source) or kind or _BY_ENDING.get(Path(source).suffix.lower())
     if kind == "pairs":
-        return pairs_from(source, None, None, False, "utf-8").frame()
+        return pairs_from(source, None, None, False).frame()
     if kind == "tableaux":
-        return tableaux_from(source, None, True, "utf-8").frame()
+        return tableaux_from(source, None, True).frame()
     if kind == "features":
-        return wl.data.features_frame(wl.data.read_features(source))
+        return wl.data.features_frame(wl.data.read_features(table_file(source)))
     return wl.data.load(source) if kind == "stems" else None
-
-
-def write(table: "pd.DataFrame", file: Path, overwrite: bool, quiet: bool) -> None:
-    with whole_file(file, overwrite=overwrite) as scratch:
-        table.to_csv(scratch, index=False)
-    if not quiet:
-        typer.echo(f"Wrote {len(table):,} rows to {file}")
 
 
 def lexicons(
@@ -95,4 +86,4 @@ def lexicons(
     for name in ("russian-denominal-verbs", "russian-diminutives"):
         refuse_to_replace(folder / f"{name}.csv", overwrite)
     for name, table in wl.data.russian_lexicons().items():
-        write(table, folder / f"{name}.csv", overwrite, quiet)
+        write_file(table, folder / f"{name}.csv", overwrite, quiet)

@@ -10,6 +10,7 @@ import wugless as wl
 from wugless.cli import grammar_data as given
 from wugless.cli import options
 from wugless.cli.results import Results
+from wugless.cli.table_options import with_table_options
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,6 +45,7 @@ def _praat(text: str) -> Any:
 
 
 @app.command()
+@with_table_options
 def mgl(
     source: PairsSource,
     features: given.Features = None,
@@ -65,7 +67,6 @@ def mgl(
     stages: Stages = 1,
     outputs: Outputs = "phonemic",
     retrieve: Retrieve = True,
-    encoding: given.Encoding = "utf-8",
     out: options.Out = None,
     overwrite: options.Overwrite = False,
     seed: options.Seed = None,
@@ -83,7 +84,7 @@ def mgl(
         temperature=temperature,
         stages=stages,
     )
-    pairs = given.pairs_from(source, features, test, outputs == "phonetic", encoding)
+    pairs = given.pairs_from(source, features, test, outputs == "phonetic")
     for word in explain or ():
         pairs.spelling.read(word)
     with results.working("Learning rules"):
@@ -110,6 +111,7 @@ def mgl(
 
 
 @app.command()
+@with_table_options
 def schemas(
     source: PairsSource,
     features: given.Features = None,
@@ -124,7 +126,6 @@ def schemas(
     temperature: Temperature = 1.0,
     outputs: Outputs = "phonemic",
     retrieve: Retrieve = True,
-    encoding: given.Encoding = "utf-8",
     out: options.Out = None,
     overwrite: options.Overwrite = False,
     seed: options.Seed = None,
@@ -139,7 +140,7 @@ def schemas(
         context=_listed(context),
         temperature=temperature,
     )
-    pairs = given.pairs_from(source, features, test, outputs == "phonetic", encoding)
+    pairs = given.pairs_from(source, features, test, outputs == "phonetic")
     with results.working("Counting schemas"):
         grammar = learner.learn(pairs)
         files = {"schemas.csv": grammar.schemas(), **_predictions(grammar, retrieve, results)}
@@ -148,6 +149,7 @@ def schemas(
 
 
 @app.command()
+@with_table_options
 def gla(
     source: Annotated[
         str,
@@ -195,7 +197,6 @@ def gla(
     ] = None,
     features: given.Features = None,
     test: Test = None,
-    encoding: given.Encoding = "utf-8",
     out: options.Out = None,
     overwrite: options.Overwrite = False,
     seed: options.Seed = None,
@@ -229,13 +230,13 @@ def gla(
     files: dict[str, Any]
     with results.working("Learning weights"):
         if constraints or source in options.embedded("pairs"):
-            pairs = given.pairs_from(source, features, test, False, encoding)
+            pairs = given.pairs_from(source, features, test, False)
             grammar = learner.learn(pairs, seed=seed, runs=runs, jobs=jobs)
             training, files = grammar.training, _predictions(grammar, True, results)
         elif features or test:
             raise wl.InputError("--features and --test are for pairs, which need --constraints.")
         else:
-            tableaux = given.tableaux_from(source, distribution, keep_untrained, encoding)
+            tableaux = given.tableaux_from(source, distribution, keep_untrained)
             training = learner.train(tableaux, runs=runs, seed=seed, jobs=jobs)
             files = {"predictions.csv": training.predictions()}
         report = wl.report.training_report(learner, training, files["predictions.csv"])

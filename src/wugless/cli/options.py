@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import wugless as wl
+from wugless.cli.table_options import table_file
 
 if TYPE_CHECKING:
     from wugless.data import Counts
@@ -37,7 +38,7 @@ Quiet = Annotated[
 ]
 
 CountsSource = Annotated[
-    str, Argument(metavar="[COUNTS]", help="A CSV file of counts, or an embedded data set.")
+    str, Argument(metavar="[COUNTS]", help="A table of counts, or an embedded data set.")
 ]
 Cell = Annotated[str, Option(help="The cell that may be a gap.")]
 Cells = Annotated[
@@ -66,7 +67,7 @@ def counts_from(
     if is_embedded(source, "counts"):
         counts = wl.data.load(source)
         return counts.select(names or counts.cells).floored(floor)
-    return wl.data.read_counts(source, floor=floor, cells=names, attributes=attributes)
+    return wl.data.read_counts(table_file(source), floor=floor, cells=names, attributes=attributes)
 
 
 def embedded(kind: str) -> list[str]:

@@ -7,9 +7,11 @@ from typer import Option
 import wugless as wl
 from wugless.cli import fitting, options
 from wugless.cli.results import Results
+from wugless.cli.table_options import with_table_options
 from wugless.seeds import resolve_seed
 
 
+@with_table_options
 def paradigms(
     counts: options.CountsSource = "rnc-verbs",
     centre: Annotated[

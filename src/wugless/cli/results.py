@@ -16,6 +16,8 @@ from typing import TYPE_CHECKING
 import typer
 from rich.console import Console
 
+import wugless as wl
+from wugless.cli import table_options
 from wugless.errors import InputError
 from wugless.files import refuse_to_replace
 from wugless.seeds import resolve_seed
@@ -25,7 +27,8 @@ if TYPE_CHECKING:
 
     from wugless.report import Report
 
-REPORT = "report.html"
+REPORT, WORKBOOK = "report.html", "tables.xlsx"
+_FORMULAS = "Excel would take some text in {} for formulas, such as -ik or =1."
 
 
 class Results:
@@ -41,7 +44,7 @@ class Results:
         if not nearest.is_dir() or not os.access(nearest, os.W_OK):
             raise InputError(f"{nearest} is not a folder that results can be written in.")
         if out is not None:
-            for name in (*names, REPORT):
+            for name in (*names, REPORT, WORKBOOK):
                 refuse_to_replace(out / name, overwrite)
 
     @property
@@ -87,17 +90,22 @@ class Results:
     ) -> None:
         """Write tables as CSV, other files by their writers, and the report; print the answer.
 
-        Nothing gets its name until everything is written.
+        The tables also go into a workbook if --xlsx asks for it, or if they are not safe to open
+        in Excel as CSV. Nothing gets its name until everything is written.
         """
         folder = self.out or self._new_folder()
         folder.mkdir(parents=True, exist_ok=True)
+        contents = {**files, REPORT: report.save}
+        tables = {Path(name).stem: table for name, table in files.items() if not callable(table)}
+        unsafe = [f"{name}.csv" for name, table in tables.items() if wl.data.has_formulas(table)]
+        if unsafe or table_options.given().xlsx or (folder / WORKBOOK).exists():
+            contents[WORKBOOK] = lambda path: wl.data.write_workbook(tables, path)
         with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder) as scratch:
-            contents = {**files, REPORT: report.save}
             for name, content in contents.items():
                 if callable(content):
                     content(Path(scratch, name))
                 else:
-                    content.to_csv(Path(scratch, name), index=False)
+                    wl.data.write_table(content, Path(scratch, name))
             for name in contents:
                 refuse_to_replace(folder / name, self.overwrite)
             with _uninterrupted():
@@ -108,6 +116,8 @@ class Results:
         for warning in report.warnings:
             typer.echo(warning, err=True)
         self.say("\n".join(["", *report.answer, "", f"Results: {folder / REPORT}"]))
+        if unsafe:
+            self.say(f"{_FORMULAS.format(' and '.join(unsafe))} Open {folder / WORKBOOK} there.")
 
     def _new_folder(self) -> Path:
         stem = f"{self.command.replace(' ', '-')}-{time.strftime('%Y%m%d-%H%M%S')}"
@@ -118,6 +128,15 @@ class Results:
             except FileExistsError:
                 continue
             return folder
+
+
+def write_file(table: "pd.DataFrame", file: Path, overwrite: bool, quiet: bool) -> None:
+    """Write the one table that is a command's result."""
+    wl.data.write_table(table, file, overwrite=overwrite)
+    if not quiet:
+        typer.echo(f"Wrote {len(table):,} rows to {file}")
+    if file.suffix.lower() != ".xlsx" and wl.data.has_formulas(table):
+        typer.echo(f"{_FORMULAS.format(file)} For Excel, write an .xlsx file.", err=True)
 
 
 @contextmanager

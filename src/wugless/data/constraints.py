@@ -5,14 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import zip_longest
-from pathlib import Path
 
 import pandas as pd
 
 from wugless.data.segments import Features, Word
 from wugless.data.spelling import Spelling
 from wugless.data.tableaux import Candidate, Tableaux
-from wugless.data.tables import read_table
+from wugless.data.tables import TableSource, read_table
 from wugless.errors import InputError
 
 _EDGE = "#"
@@ -44,7 +43,7 @@ class Constraint:
         )
 
 
-def read_constraints(source: str | Path | pd.DataFrame) -> tuple[Constraint, ...]:
+def read_constraints(source: TableSource) -> tuple[Constraint, ...]:
     """A table of `name`, `kind` (markedness or faithfulness), `pattern` and maybe `initial`."""
     table = read_table(source)
     kinds = table.labels("kind").str.lower()
@@ -53,10 +52,7 @@ def read_constraints(source: str | Path | pd.DataFrame) -> tuple[Constraint, ...
     )
     initial: list[float | None] = [None] * len(kinds)
     if table.find("initial"):
-        text = table.column("initial")
-        value = pd.to_numeric(text, errors="coerce")
-        table.refuse((text != "") & ~(value.abs() < float("inf")), text, "is not a number.")
-        initial = [float(v) if t else None for t, v in zip(text, value, strict=True)]
+        initial = [None if pd.isna(v) else v for v in table.numbers("initial").tolist()]
     columns = table.labels("name"), table.labels("pattern"), kinds == "faithfulness", initial
     return tuple(Constraint(*row) for row in zip(*columns, strict=True))
 

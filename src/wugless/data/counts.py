@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from wugless.data.limits import MAX_COUNT, paradigm_size
 from wugless.errors import InputError, unknown
 
 if TYPE_CHECKING:
@@ -28,7 +29,8 @@ class Counts:
 
     `count` is the point value, for methods that need one number. `shared` marks cells whose form
     has another reading, so that `upper` includes tokens of another word. A form with fewer than
-    `floor` tokens was not listed. `attributes` holds text, one row per lexeme, indexed by it.
+    `floor` tokens was not listed. An unknown count is a shared one with no upper bound but
+    `MAX_COUNT`. `attributes` holds text, one row per lexeme, indexed by it.
     """
 
     cells: tuple[str, ...]
@@ -43,6 +45,7 @@ class Counts:
 
     def __post_init__(self) -> None:
         shape = (len(self.attributes), len(self.cells))
+        paradigm_size(*shape, self.source)
         if any(getattr(self, name).shape != shape for name in _ARRAYS):
             raise InputError(f"{self.source}: the counts must be {shape[0]} × {shape[1]}.")
         if shape[0] == 0 or shape[1] < 2:
@@ -86,6 +89,15 @@ class Counts:
         return self.lower < self.upper
 
     @property
+    def unknown(self) -> Bools:
+        return self.shared & (self.upper >= MAX_COUNT)
+
+    @property
+    def homographs(self) -> Bools:
+        """The listed counts that are shared with another word."""
+        return self.shared & (self.upper >= self.floor) & ~self.unknown
+
+    @property
     def ranges(self) -> Ints:
         """`lower`, `count` and `upper`, stacked."""
         return np.stack([self.lower, self.count, self.upper])
@@ -94,14 +106,17 @@ class Counts:
         return len(self.attributes)
 
     def __repr__(self) -> str:
+        cells = ", ".join(self.cells[:12]) + ", …" * (len(self.cells) > 12)
         text = (
             f"{self.source}{' (SIMULATED)' if self.simulated else ''}: {len(self):,} lexemes × "
-            f"{len(self.cells)} cells ({', '.join(self.cells)}), {self.count.sum():,} tokens"
+            f"{len(self.cells)} cells ({cells}), {self.count.sum():,} tokens"
         )
         if self.floor > 1:
             text += f"; {(self.upper < self.floor).sum():,} counts under the floor of {self.floor}"
-        if shared := (self.shared & (self.upper >= self.floor)).sum():
+        if shared := self.homographs.sum():
             text += f"; {shared:,} shared with a homograph"
+        if missing := self.unknown.sum():
+            text += f"; {missing:,} unknown"
         return text
 
     def cell_index(self, cell: str) -> int:

@@ -1,6 +1,5 @@
 """Counts as wide and long tables. The format is described in docs/data.md."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,32 +7,37 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from wugless.data import numerals
 from wugless.data.counts import GRAMMATICAL, STEM_FINAL, Bools, Counts, Ints, point_values
-from wugless.data.tables import Table, read_table
+from wugless.data.limits import MAX_COUNT, paradigm_size
+from wugless.data.table_layout import ROW_NAMES, SUMS
+from wugless.data.table_output import write_table
+from wugless.data.tables import Table, TableSource, loosely, read_table
 from wugless.errors import InputError
-from wugless.files import whole_file
 
 _BOUNDS = ("lower", "upper", "shared")
-_RESERVED = ("lexeme", "floor", "simulated", "total")
+_RESERVED = ("lexeme", "floor", "simulated", *SUMS)
 _ATTRIBUTES = (STEM_FINAL, *GRAMMATICAL)
-_BOOKKEEPING = ("id", "index", "rank", "n", "sum", "tokens", "freq", "frequency", "ipm", "year")
-_YES, _NO = ("yes", "true", "1"), ("", "no", "false", "0")
+_BOOKKEEPING = ("id", "index", "rank", "n", "tokens", "freq", "frequency", "ipm", "year")
+_YES, _NO = ("yes", "true", "1"), ("", "na", "no", "false", "0")
 
 
 def read_counts(
-    source: str | Path | pd.DataFrame,
+    source: TableSource,
     *,
     floor: int = 1,
     cells: Sequence[str] | None = None,
     attributes: Sequence[str] = (),
 ) -> Counts:
-    """Read a wide or long table of counts from a CSV file or a DataFrame.
+    """Read a wide or long table of counts from a file or a DataFrame.
 
     In a wide table, the columns that hold numbers are the cells, unless `cells` lists them or
-    `attributes` says otherwise. Counts under `floor` become ranges.
+    `attributes` says otherwise. Counts under `floor` become ranges, and empty ones are unknown.
     """
     table = read_table(source)
     table = replace(table, frame=table.frame.rename(columns=_standard))
+    if table.find(ROW_NAMES) and not table.find("lexeme"):
+        table = table.renamed({"lexeme": ROW_NAMES})
     lexeme = table.labels("lexeme")
     long = table.find("cell") is not None
     names, frame, values = _long(table, cells) if long else _wide(table, cells, attributes)
@@ -44,8 +48,6 @@ def read_counts(
         )
     count, lower, upper, shared = (np.ascontiguousarray(v) for v in values)
     shared = shared.astype(bool)
-    if lexeme.iloc[-1].casefold() == "total" and (count[-1] == count[:-1].sum(axis=0)).all():
-        raise table.error(lexeme.index[-1], "it is the sum of the rows above. Remove it.")
     count = np.where(count < 0, point_values(lower, upper, shared), count)
     frame = frame.set_axis(pd.Index(lexeme.unique(), name="lexeme"))
     simulated = bool(_flags(table, "simulated").any())
@@ -54,14 +56,19 @@ def read_counts(
 
 
 def counts_frame(counts: Counts) -> pd.DataFrame:
-    """The wide table. Bounds are filled in only where a count is a range."""
-    columns: dict[str, object] = dict(zip(counts.cells, counts.count.T, strict=True))
+    """The wide table. Only a range has its bounds filled in, and an unknown count is empty."""
+    blank = counts.unknown & (counts.lower == 0)
+    ranges, shared = counts.ranged & ~blank, counts.shared & ~blank
+    columns: dict[str, object] = {
+        cell: pd.arrays.IntegerArray(counts.count[:, k], blank[:, k])
+        for k, cell in enumerate(counts.cells)
+    }
     for k, cell in enumerate(counts.cells):
-        if (ranged := counts.ranged[:, k]).any():
+        if (ranged := ranges[:, k]).any():
             columns[f"{cell}_lower"] = pd.arrays.IntegerArray(counts.lower[:, k], ~ranged)
             columns[f"{cell}_upper"] = pd.arrays.IntegerArray(counts.upper[:, k], ~ranged)
-        if counts.shared[:, k].any():
-            columns[f"{cell}_shared"] = np.where(counts.shared[:, k], "yes", "")
+        if shared[:, k].any():
+            columns[f"{cell}_shared"] = np.where(shared[:, k], "yes", "")
     if counts.floor > 1:
         columns["floor"] = counts.floor
     if counts.simulated:
@@ -70,14 +77,13 @@ def counts_frame(counts: Counts) -> pd.DataFrame:
 
 
 def write_counts(counts: Counts, path: str | Path, *, overwrite: bool = False) -> None:
-    """Write a wide CSV file that `read_counts` reads back unchanged."""
-    with whole_file(path, overwrite=overwrite) as scratch:
-        counts_frame(counts).to_csv(scratch, index=False)
+    """Write a wide .csv, .tsv or .xlsx file that `read_counts` reads back unchanged."""
+    write_table(counts_frame(counts), path, overwrite=overwrite)
 
 
 def _standard(header: str) -> str:
     """'Stem final' is stem_final. Headers that mean nothing to wugless stay as they are."""
-    name = re.sub(r"[ .-]", "_", header.casefold())
+    name = loosely(header)
     return name if name in _ATTRIBUTES else header
 
 
@@ -85,13 +91,16 @@ def _wide(
     table: Table, cells: Sequence[str] | None, attributes: Sequence[str]
 ) -> tuple[list[str], pd.DataFrame, Ints]:
     _refuse_repeats(table, ["lexeme"])
-    bounds = {table.find(f"{name}_{bound}") for name in table.frame for bound in _BOUNDS}
-    free = [n for n in table.frame if n not in bounds and n.casefold() not in _RESERVED]
+    bounds = {loosely(f"{name}_{bound}") for name in table.frame for bound in _BOUNDS}
+    free = [n for n in table.frame if loosely(n) not in bounds and n.casefold() not in _RESERVED]
+    if table.frame.columns[0] == "X":  # row numbers, after a round trip through R
+        free.remove("X")
     if cells is None:
         text = {name.casefold() for name in (*_ATTRIBUTES, *_BOOKKEEPING, *attributes)}
         names = [n for n in free if n.casefold() not in text and _holds_counts(table.frame[n])]
     else:
         names = [str(table.column(cell).name) for cell in cells]
+    paradigm_size(len(table.frame), len(names), table.source)
     values = np.zeros((4, len(table.frame), len(names)), np.int64)
     for k, name in enumerate(names):
         values[:, :, k] = _ranges(table, name, f"{name}_")
@@ -101,7 +110,7 @@ def _wide(
 def _holds_counts(column: pd.Series) -> bool:
     """Whether it has a number in it, or is headed like a person and number: 1sg, 3pl."""
     headed = str(column.name).casefold() in {p + n for p in "123" for n in ("sg", "du", "pl")}
-    return headed or bool(column.str.fullmatch(r"[-+]?\d[\d\s.,]*(e[-+]?\d+)?").any())
+    return headed or bool(numerals.numeric(column).any())
 
 
 def _long(table: Table, cells: Sequence[str] | None) -> tuple[list[str], pd.DataFrame, Ints]:
@@ -110,6 +119,7 @@ def _long(table: Table, cells: Sequence[str] | None) -> tuple[list[str], pd.Data
     spelt = table.labels("cell")
     column, folded = pd.factorize(spelt.str.casefold())
     names = spelt.groupby(column).first().tolist()
+    paradigm_size(len(lexemes), len(names), table.source)
     values = np.zeros((4, len(lexemes), len(names)), np.int64)
     values[:, row, column] = _ranges(table, "count", "")
     if cells is not None:
@@ -138,12 +148,11 @@ def _ranges(table: Table, name: str, prefix: str) -> Ints:
     )
     count = table.counts(name, empty=-1)
     lower, upper = np.where(lower < 0, count, lower), np.where(upper < 0, count, upper)
-    if (missing := (lower < 0) | (upper < 0)).any():
-        cause = f"column '{text.name}' is empty. Write 0 if the form has no tokens."
-        raise table.error(text.index[missing.argmax()], cause)
+    unknown = upper < 0
+    lower, upper = np.maximum(lower, 0), np.where(unknown, MAX_COUNT, upper)
     outside = (lower > upper) | ((count >= 0) & ((count < lower) | (count > upper)))
     table.refuse(outside, text, f"does not lie between {prefix}lower and {prefix}upper.")
-    return np.stack([count, lower, upper, _flags(table, prefix + "shared")])
+    return np.stack([count, lower, upper, _flags(table, prefix + "shared") | unknown])
 
 
 def _flags(table: Table, name: str) -> Bools:
@@ -157,9 +166,10 @@ def _flags(table: Table, name: str) -> Bools:
 def _floor(table: Table) -> int:
     if table.find("floor") is None:
         return 1
-    floor = table.counts("floor")
-    table.refuse(floor != floor[0], table.column("floor"), "differs from the rows above.")
-    return max(int(floor[0]), 1)
+    floor = table.counts("floor", empty=0)
+    first = floor[(floor > 0).argmax()]
+    table.refuse((floor > 0) & (floor != first), table.column("floor"), "differs from those above.")
+    return max(int(first), 1)
 
 
 def _refuse_repeats(table: Table, names: list[str]) -> None:

@@ -6,15 +6,16 @@ from pathlib import Path
 import pandas as pd
 
 from wugless.data.ipa import SIGNS, ipa_features
-from wugless.data.plain_text import read_rows, trimmed
+from wugless.data.plain_text import read_rows
 from wugless.data.segments import UNSPECIFIED, Features
-from wugless.data.tables import read_table
+from wugless.data.tables import TableSource, read_table
+from wugless.data.text_file import File
 from wugless.errors import InputError
 
-type FeatureSource = Features | str | Path | pd.DataFrame
+type FeatureSource = Features | TableSource
 
 
-def read_features(source: FeatureSource, *, encoding: str = "utf-8") -> Features:
+def read_features(source: FeatureSource) -> Features:
     """A feature table from a file, a DataFrame, or the name of an embedded one.
 
     A CSV table has segments in its first column and a column for each feature. A feature holds
@@ -27,14 +28,14 @@ def read_features(source: FeatureSource, *, encoding: str = "utf-8") -> Features
     }
     if isinstance(source, Features):
         return source
-    if isinstance(source, str) and source in named:
-        return named[source]()
     if isinstance(source, pd.DataFrame):
         return _from_table(source)
+    if not isinstance(source, Path) and str(source) in named:
+        return named[str(source)]()
     if not Path(source).exists():
         raise InputError(f"{source} is neither a file nor one of {', '.join(named)}.")
-    if Path(source).suffix.lower() == ".fea":
-        return _from_fea(Path(source), encoding)
+    if File.of(source).suffix == ".fea":
+        return _from_fea(File.of(source))
     return _from_table(source)
 
 
@@ -64,9 +65,10 @@ def features_frame(features: Features) -> pd.DataFrame:
     return frame
 
 
-def _from_table(source: str | Path | pd.DataFrame) -> Features:
+def _from_table(source: TableSource) -> Features:
     table = read_table(source)
-    first, *names = table.frame.columns
+    first = table.find("segment") or table.frame.columns[0]
+    names = [name for name in table.frame.columns if name != first]
     segments = table.labels(first)
     if not names or segments.isin(SIGNS).all():
         raise InputError(
@@ -92,8 +94,8 @@ def _from_table(source: str | Path | pd.DataFrame) -> Features:
     return Features(names, values, table.source)
 
 
-def _from_fea(path: Path, encoding: str) -> Features:
-    rows = {n: trimmed(row) for n, row in read_rows(path, encoding).items()}
+def _from_fea(path: File) -> Features:
+    rows = read_rows(path)
     if len(rows) < 3:
         raise InputError(f"{path.name}: it needs two header lines and a line for each segment.")
     (_, long), (_, short), *body = rows.items()

@@ -3,10 +3,12 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from wugless.data.tables import MAX_COUNT, open_text
+from wugless.data.limits import MAX_COUNT
+from wugless.data.text_file import lines
 from wugless.errors import InputError
 
 
@@ -23,7 +25,7 @@ def read_frequency_list(path: str | Path, fold: Callable[[str], str]) -> Frequen
     tokens: Counter[str] = Counter()
     floor = MAX_COUNT
     at = _count_position(path)
-    with open_text(path) as file:
+    with closing(lines(path)) as file:
         for row, line in enumerate(file, 1):
             if not (fields := line.split()):
                 continue
@@ -37,7 +39,7 @@ def read_frequency_list(path: str | Path, fold: Callable[[str], str]) -> Frequen
 
 def _count_position(path: str | Path) -> int:
     """0 or −1, from the first line that has a number at one end only (a form may be a numeral)."""
-    with open_text(path) as file:
+    with closing(lines(path)) as file:
         for fields in map(str.split, file):
             if len(fields) > 1 and fields[0].isdecimal() != fields[-1].isdecimal():
                 return 0 if fields[0].isdecimal() else -1

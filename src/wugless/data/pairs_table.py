@@ -8,48 +8,45 @@ import pandas as pd
 
 from wugless.data.feature_table import FeatureSource, read_features
 from wugless.data.pairs import MAX_PAIRS, Pairs
-from wugless.data.plain_text import read_rows, trimmed
+from wugless.data.plain_text import read_rows
 from wugless.data.segments import Features, Word
 from wugless.data.spelling import Spelling
-from wugless.data.tables import Table, read_table
+from wugless.data.table_rows import WORKBOOKS
+from wugless.data.tables import Table, TableSource, read_table
+from wugless.data.text_file import File, FileSource
 from wugless.errors import InputError
 
 _SECTIONS = ("morphological categories:", "input forms:", "test forms:", "illicit sequences:")
 
 
-def read_pairs(
-    source: str | Path | pd.DataFrame,
-    *,
-    features: FeatureSource | None = None,
-    encoding: str = "utf-8",
-) -> Pairs:
+def read_pairs(source: TableSource, *, features: FeatureSource | None = None) -> Pairs:
     """Pairs from a table with the columns `input` and `output`, or from a ``.in`` file.
 
     Words are IPA, Russian Cyrillic, or the segments of `features`; spaced or not. A ``.in`` file
     takes the ``.fea`` file of the same name if there is one. A + in an output marks its affix.
     """
-    table_of = None if features is None else read_features(features, encoding=encoding)
-    if isinstance(source, pd.DataFrame) or Path(source).suffix.lower() != ".in":
+    table_of = None if features is None else read_features(features)
+    if isinstance(source, pd.DataFrame) or File.of(source).suffix != ".in":
         return _pairs(read_table(source), table_of)
-    path = Path(source)
-    sections = _sections(path, encoding)
-    if table_of is None and path.with_suffix(".fea").exists():
-        table_of = read_features(path.with_suffix(".fea"), encoding=encoding)
+    path = File.of(source)
+    sections = _sections(path)
+    if table_of is None and (fea := Path(path).with_suffix(".fea")).exists():
+        table_of = read_features(path.beside(fea))
     pairs = _pairs(_input_forms(sections, path.name), table_of)
     tests = _checked(_test_forms(sections), pairs.spelling, path.name)
     unused = ("The file's illicit sequences are not used.",) * bool(sections.get(_SECTIONS[-1]))
     return replace(pairs, tests=tests, notes=pairs.notes + unused)
 
 
-def read_words(path: str | Path, spelling: Spelling, *, encoding: str = "utf-8") -> tuple[str, ...]:
+def read_words(source: FileSource, spelling: Spelling) -> tuple[str, ...]:
     """Test words: one a line, a table's `input` column, or the test forms of a ``.in`` file."""
-    path = Path(path)
-    if path.suffix.lower() == ".in":
-        words = _test_forms(_sections(path, encoding))
+    path = File.of(source)
+    if path.suffix == ".in":
+        words = _test_forms(_sections(path))
     else:
-        rows = {n: trimmed(row) for n, row in read_rows(path, encoding).items()}
+        rows = {} if path.suffix in WORKBOOKS else read_rows(path)
         first = "\t".join(next(iter(rows.values()), []))
-        if re.search(r'[,;\t]|^"?input"?$', first, re.IGNORECASE):
+        if path.suffix in WORKBOOKS or re.search(r'[,;\t]|^"?input"?$', first, re.IGNORECASE):
             column = read_table(path).labels("input")
             words = dict(zip(column.index, column, strict=True))
         else:
@@ -98,10 +95,10 @@ def _pair(base: str, derived: str, spelling: Spelling) -> tuple[Word, Word, int 
     return source, spelling.read_output(source, derived), boundary
 
 
-def _sections(path: Path, encoding: str) -> dict[str, dict[int, list[str]]]:
+def _sections(path: File) -> dict[str, dict[int, list[str]]]:
     sections: dict[str, dict[int, list[str]]] = {}
     current: dict[int, list[str]] = {}
-    rows = {n: trimmed(row) for n, row in read_rows(path, encoding).items()}
+    rows = read_rows(path)
     # 'end' closes the file, but is also a word that a list may hold.
     ends = [n for n, row in rows.items() if [field.lower() for field in row] == ["end"]]
     for n, row in rows.items():

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from wugless.data.plain_text import read_text
 from wugless.data.tableaux import Candidate, Tableaux
+from wugless.data.text_file import File
 from wugless.errors import InputError
 from wugless.files import whole_file
 
@@ -23,8 +24,8 @@ _TOKEN = re.compile(r'"(?:[^"]|"")*"|!.*|\S+')
 
 
 class _Reader:
-    def __init__(self, path: Path, encoding: str, kind: str) -> None:
-        self.name, text = path.name, read_text(path, encoding)
+    def __init__(self, path: File, kind: str) -> None:
+        self.name, text = path.name, read_text(path)
         self.row, self._tokens, last = 1, [], 0
         for token in _TOKEN.finditer(text):
             self.row, last = self.row + text.count("\n", last, token.start()), token.start()
@@ -66,9 +67,9 @@ class _Reader:
             raise self.error(f"{token} is more than the file's counts announce.")
 
 
-def read_praat(grammar: Path, distribution: Path, encoding: str) -> Tableaux:
+def read_praat(grammar: File, distribution: File) -> Tableaux:
     """The grammar's tableaux and settings, with the distribution's weights as frequencies."""
-    file = _Reader(grammar, encoding, "OTGrammar")
+    file = _Reader(grammar, "OTGrammar")
     strategy = file.take("<.*>", "a decision strategy")[1:-1] if file.version else DECISIONS["ot"]
     if strategy not in DECISIONS.values():
         raise file.error(f"{strategy} is not one of {', '.join(DECISIONS.values())}.")
@@ -91,13 +92,13 @@ def read_praat(grammar: Path, distribution: Path, encoding: str) -> Tableaux:
             for _ in file.count()
         ]
     file.finish()
-    if not distribution.exists():
+    if not Path(distribution).exists():
         raise InputError(
             f"{grammar.name} has no frequencies, and there is no {distribution}. Name its "
             "PairDistribution with --distribution."
         )
     known = {candidate[:2]: candidate for candidate in candidates}
-    file = _Reader(distribution, encoding, "PairDistribution")
+    file = _Reader(distribution, "PairDistribution")
     for _ in file.count():
         source, output, weight = file.string(), file.string(), file.number()
         if weight < 0:

@@ -1,28 +1,31 @@
 """Reading tableaux: OTSoft's layout, a plain table, or Praat's files."""
 
-import csv
-import io
-import math
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from wugless.data.plain_text import read_text, trimmed
+from wugless.data import limits
+from wugless.data.limits import MAX_ROWS
+from wugless.data.plain_text import trimmed
 from wugless.data.praat import read_praat
+from wugless.data.table_layout import TOTALS
+from wugless.data.table_rows import WORKBOOKS, rows_of
 from wugless.data.tableaux import Candidate, Tableaux
-from wugless.data.tables import Table, read_table
+from wugless.data.tables import Table, TableSource, read_table
+from wugless.data.text_file import File, FileSource, lines
 from wugless.errors import InputError
 
 
 def read_tableaux(
-    source: str | Path | pd.DataFrame,
+    source: TableSource,
     *,
-    distribution: str | Path | None = None,
+    distribution: FileSource | None = None,
     keep_untrained: bool = False,
-    encoding: str = "utf-8",
 ) -> Tableaux:
     """Tableaux from OTSoft's layout, Praat's OTGrammar, or a table.
 
@@ -31,19 +34,14 @@ def read_tableaux(
     PairDistribution of the same name. A tableau with no winner is an error, unless
     `keep_untrained` keeps it as a test item.
     """
-    text = "" if isinstance(source, pd.DataFrame) else read_text(source, encoding)
-    first = next((line for line in text.split("\n") if line.strip(" \t,;")), "")
-    if "ooTextFile" in first:
-        path = Path(str(source))
-        tableaux = read_praat(
-            path, Path(distribution or path.with_suffix(".PairDistribution")), encoding
-        )
+    file = source if isinstance(source, pd.DataFrame) else File.of(source)
+    if isinstance(file, File) and _is_praat(file):
+        beside = file.beside(Path(file).with_suffix(".PairDistribution"))
+        tableaux = read_praat(file, File.of(distribution or beside))
     elif distribution is not None:
         raise InputError("A distribution goes only with a Praat OTGrammar.")
-    elif blank := re.match(r'[ "]*([\t,;])[ "]*\1[ "]*\1', first):
-        tableaux = _from_otsoft(text, blank[1], Path(str(source)).name)
     else:
-        tableaux = _from_table(read_table(source))
+        tableaux = _read(file)
     untrained = [name for name, n in zip(tableaux.inputs, tableaux.totals, strict=True) if not n]
     if len(untrained) == len(tableaux) or (untrained and not keep_untrained):
         raise InputError(
@@ -54,60 +52,77 @@ def read_tableaux(
     return tableaux
 
 
-def _from_otsoft(text: str, delimiter: str, source: str) -> Tableaux:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True)
-    try:
-        rows = {n: [field.strip() for field in row] for n, row in enumerate(reader, 1)}
-    except csv.Error as error:
-        raise InputError(f"{source}, row {reader.line_num}: {error}.") from None
-    rows = {n: row for n, row in rows.items() if any(row)}
+def _is_praat(file: File) -> bool:
+    if file.suffix in WORKBOOKS:
+        return False
+    return "ooTextFile" in next(filter(str.strip, lines(file)), "")
+
+
+def _read(source: File | pd.DataFrame) -> Tableaux:
+    """OTSoft's layout is known by its header, which leaves the first three columns unnamed."""
+    if isinstance(source, File):
+        numbered, points = rows_of(source)
+        rows = (
+            (n, [field.strip() for field in row]) for n, row in numbered if "".join(row).strip()
+        )
+        head = dict(islice(rows, 10))
+        top = next((n for n, row in head.items() if any(row[3:])), None)
+        if top is not None and not any(head[top][:3]):
+            below = {n: row for n, row in head.items() if n >= top}
+            below |= dict(islice(rows, MAX_ROWS + 1))
+            limits.within(MAX_ROWS, len(below), "rows", source)
+            return _tableaux(
+                Table(_otsoft(below, source.name), source.name, source.decimal, points)
+            )
+    table = read_table(source)
+    if table.find("candidate") and not table.find("output"):
+        table = table.renamed({"output": "candidate"})
+    words = [str(table.column(name).name) for name in ("input", "output", "frequency")]
+    label = table.find("generated")
+    names = [n for n in table.frame if n not in (*words, label) and n.casefold() not in TOTALS]
+    tableaux = _tableaux(replace(table, frame=table.frame[words + names]))
+    return replace(tableaux, generated=label is not None)
+
+
+def _otsoft(rows: dict[int, list[str]], source: str) -> pd.DataFrame:
     names = trimmed(rows.pop(top := min(rows)))[3:]
     if "" in names:
         raise InputError(f"{source}, row {top}: constraint {names.index('') + 1} has no name.")
     if rows and not any(rows[min(rows)][:3]):
         del rows[min(rows)]  # the constraints' short names
+    width = len(names) + 3
+    limits.within(limits.MAX_ENTRIES, len(rows) * width, "entries", source)
     # Where a blank means no violation, a row may stop at its last mark. Otherwise it is ragged.
-    if not any("0" in row[3:] for row in rows.values()):
-        rows = {n: row + [""] * (len(names) + 3 - len(row)) for n, row in rows.items()}
-    return Tableaux.of(names, _candidates(rows, names, source), source)
-
-
-def _from_table(table: Table) -> Tableaux:
-    output = "candidate" if table.find("candidate") and not table.find("output") else "output"
-    words = [str(table.column(name).name) for name in ("input", output, "frequency")]
-    label = table.find("generated")
-    names = [name for name in table.frame.columns if name not in (*words, label)]
-    rows = dict(zip(table.frame.index, table.frame[words + names].to_numpy().tolist(), strict=True))
-    tableaux = Tableaux.of(names, _candidates(rows, names, table.source), table.source)
-    return replace(tableaux, generated=label is not None)
-
-
-def _candidates(
-    rows: Mapping[int, list[str]], names: Sequence[str], source: str
-) -> Iterator[Candidate]:
-    """An empty input continues the tableau above. Empty numbers are 0, and ** is 2."""
-    width, current = len(names) + 3, ""
+    zeros = any("0" in row[3:] for row in rows.values())
     for n, row in rows.items():
-        where = f"{source}, row {n}"
-        if len(row) < width or any(row[width:]):
-            raise InputError(f"{where}: {len(row)} fields, but the header has {width}.")
-        current = row[0] or current
-        if not current or not row[1]:
-            raise InputError(f"{where}: the {'candidate' if current else 'input'} is missing.")
-        cells = zip(("frequency", *names), row[2:], strict=False)
-        frequency, *marks = (_number(text, name, where) for name, text in cells)
-        if frequency < 0:
-            raise InputError(f"{where}: the frequency of '{row[1]}' is negative.")
-        yield Candidate(current, row[1], frequency, marks, n)
+        if (zeros and len(row) < width) or any(row[width:]):
+            raise InputError(f"{source}, row {n}: {len(row)} fields, but the header has {width}.")
+    entries = [(row + [""] * width)[:width] for row in rows.values()]
+    return pd.DataFrame(entries, list(rows), ["input", "output", "frequency", *names], dtype=str)
 
 
-def _number(text: str, column: str, where: str) -> float:
-    if not text.strip("*!"):
-        return text.count("*")
-    try:
-        if math.isfinite(value := float(text)):
-            return value
-    except ValueError:
-        pass
-    hint = " Write decimals with a point, and thousands with nothing." if "," in text else ""
-    raise InputError(f"{where}: '{text}' in column '{column}' is not a number.{hint}")
+def _tableaux(table: Table) -> Tableaux:
+    """From the columns input, output, frequency, then the constraints, by position."""
+    return Tableaux.of(table.frame.columns[3:].tolist(), _candidates(table), table.source)
+
+
+def _candidates(table: Table) -> Iterator[Candidate]:
+    """An empty input continues the tableau above. Empty numbers are 0, and ** is 2."""
+    inputs, outputs, *columns = (text for _, text in table.frame.items())
+    numbers = np.column_stack([_numbers(table, text) for text in columns]).tolist()
+    current = ""
+    for n, given, output, row in zip(table.frame.index, inputs, outputs, numbers, strict=True):
+        current = given or current
+        if not current or not output:
+            raise table.error(n, f"the {'candidate' if current else 'input'} is missing.")
+        if row[0] < 0:
+            raise table.error(n, f"the frequency of '{output}' is negative.")
+        yield Candidate(current, output, row[0], row[1:], n)
+
+
+def _numbers(table: Table, text: pd.Series) -> NDArray[np.float64]:
+    marks = text.str.fullmatch(r"[*!]*")
+    text = text.where(~marks, text.str.count(r"\*").astype(str))
+    values = replace(table, frame=text.to_frame()).numbers(str(text.name))
+    table.refuse(np.isnan(values), text, "is not a number.")
+    return values

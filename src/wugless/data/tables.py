@@ -1,40 +1,75 @@
-"""The one reader of delimited tables: text in, text out, with each row's line number."""
+"""The one reader of tables: a file as people save it goes in, and text under headers comes out."""
 
-import csv
-import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import islice
-from pathlib import Path
-from typing import TextIO
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from wugless.data import numerals
+from wugless.data.limits import MAX_COUNT
+from wugless.data.table_layout import lay_out
+from wugless.data.table_rows import rows_of
+from wugless.data.text_file import File, FileSource, nfc
 from wugless.errors import InputError
 
-MAX_COUNT = 10**12
+type TableSource = FileSource | pd.DataFrame
+
+_LOGICAL = ("true", "false", "t", "f", "yes", "no")
+_MARKS = ("point", "comma")
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Stripped, NFC text under distinct headers. The frame's index is the row number."""
+    """Stripped, NFC text under distinct headers. The frame's index is the row number.
+
+    `decimal` is the decimal mark that the user named; `points` says that the format has no other.
+    """
 
     frame: pd.DataFrame
     source: str
+    decimal: str | None = None
+    points: bool = False
 
     def find(self, name: str) -> str | None:
-        """The header that spells `name` in any letter case."""
-        return next((h for h in self.frame.columns if h.casefold() == name.casefold()), None)
+        """The header that spells `name` in any letter case: 'Stem final' is stem_final."""
+        spellings = (str, str.casefold, loosely)
+        found = (h for fold in spellings for h in self._headers if fold(h) == fold(name))
+        return next(found, None)
+
+    @cached_property
+    def _headers(self) -> list[str]:
+        return self.frame.columns.tolist()
 
     def column(self, name: str) -> pd.Series:
         header = self.find(name)
         if header is None:
-            found = ", ".join(self.frame.columns)
-            raise InputError(f"{self.source}: no column '{name}'. Its columns are: {found}.")
+            raise self._lacks(
+                name,
+                f" If it has another name, say so with --column {name}=NAME, or in Python with "
+                f"wl.data.File(path, columns={{'{name}': NAME}}).",
+            )
         return self.frame[header]
+
+    def _lacks(self, name: str, advice: str = "") -> InputError:
+        found = ", ".join(h[:40] for h in self._headers[:40]) + ", …" * (len(self._headers) > 40)
+        return InputError(f"{self.source}: no column '{name}'. Its columns are: {found}.{advice}")
+
+    def renamed(self, columns: Mapping[str, str]) -> Self:
+        """With each of wugless's names in `columns` given to the column that it maps to."""
+        names = {}
+        for ours, theirs in columns.items():
+            if (header := self.find(nfc(theirs))) is None:
+                raise self._lacks(theirs)
+            if header in names:
+                raise InputError(f"{self.source}: the column '{header}' is given two names.")
+            names[header] = ours
+        displaced = {h: f"{h} (original)" for h in map(self.find, columns) if h is not None}
+        return replace(self, frame=self.frame.rename(columns=displaced | names))
 
     def error(self, row: object, cause: str) -> InputError:
         return InputError(f"{self.source}, row {row}: {cause}")
@@ -43,7 +78,8 @@ class Table:
         """Raise for the first `bad` row, quoting its `text` before the cause."""
         if bad.any():
             at = int(np.argmax(bad))
-            raise self.error(text.index[at], f"'{text.iloc[at]}' in column '{text.name}' {cause}")
+            entry = str(text.iloc[at])[:80]
+            raise self.error(text.index[at], f"'{entry}' in column '{text.name}' {cause}")
 
     def labels(self, name: str) -> pd.Series:
         """A column in which no entry may be empty."""
@@ -52,81 +88,86 @@ class Table:
             raise self.error((text == "").idxmax(), f"column '{text.name}' is empty.")
         return text
 
+    def missing(self, name: str) -> NDArray[np.bool_]:
+        """Where a column is empty, or has NA among numbers or truth values. NA is also a word."""
+        text = self.column(name)
+        absent = numerals.absent(text)
+        rest = text[~absent]
+        words = ~(numerals.numeric(rest) | rest.str.lower().isin(_LOGICAL))
+        return (text == "").to_numpy(bool) if 2 * words.sum() > len(rest) else absent
+
+    def is_numeric(self, name: str) -> bool:
+        """Whether a column has numbers, and nothing else but missing values."""
+        text = self.column(name)
+        numeric = numerals.numeric(text)
+        return bool(numeric.any() and (numeric | numerals.absent(text)).all())
+
+    def numbers(self, name: str) -> NDArray[np.float64]:
+        """A column of numbers, with NaN where it is empty or NA.
+
+        1,234 and 1.234 are read as the column's other entries show, or else the table's.
+        """
+        return self._numbers(self.column(name), whole=False)
+
     def counts(self, name: str, *, empty: int | None = None) -> NDArray[np.int64]:
-        """A column of whole numbers from 0 up. Empty entries take `empty`, or are an error."""
+        """A column of whole numbers from 0 up. Missing entries take `empty`, or are an error."""
         text = self.labels(name) if empty is None else self.column(name)
-        value = pd.to_numeric(text, errors="coerce").to_numpy(float)
-        value = np.where(text == "", 0, value)
-        self.refuse(~np.isfinite(value), text, "is not a number.")
+        value = self._numbers(text, whole=True)
+        if empty is None:
+            self.refuse(np.isnan(value), text, "is not a number.")
         self.refuse(value < 0, text, "is negative; a count is 0 or more.")
-        self.refuse(value % 1 != 0, text, "is fractional; counts are whole numbers of tokens.")
-        self.refuse(
-            text.str.fullmatch(r"[1-9]\d{0,2}\.000"),
-            text,
-            "may mean thousands or a decimal; write the count without a point.",
-        )
+        self.refuse(value % 1 > 0, text, "is fractional; counts are whole numbers of tokens.")
         self.refuse(value > MAX_COUNT, text, f"is above the limit of {MAX_COUNT:,} tokens.")
-        return np.where(text == "", empty or 0, value).astype(np.int64)
+        return np.nan_to_num(value, nan=empty or 0).astype(np.int64)
+
+    def _numbers(self, text: pd.Series, whole: bool) -> NDArray[np.float64]:
+        codes, distinct = pd.factorize(text)
+        entries = pd.Series(distinct, dtype=str)
+        point, comma = (numerals.parse(entries, mark) for mark in _MARKS)
+        value = np.where(np.isnan(point), comma, point)
+        bad = np.isnan(value) & ~numerals.absent(entries)
+        self.refuse(bad[codes], text, "is not a number.")
+        if (open_ := np.abs(point - comma) > 0).any():
+            decimal = self.decimal or self._decimal(entries, entries[open_], whole)
+            self.refuse(
+                open_[codes] & (decimal is None),
+                text,
+                "may mean thousands or a fraction. Say which mark is the decimal one, with "
+                "--decimal point or --decimal comma.",
+            )
+            value = np.where(open_ & (decimal == "comma"), comma, value)
+        return value[codes]
+
+    def _decimal(self, entries: pd.Series, open_: pd.Series, whole: bool) -> str | None:
+        """The convention by which to read the `open_` entries, such as 1,234, if it can be told."""
+        shown = numerals.conventions(entries)
+        pointed = open_.str.contains(".", regex=False)
+        if not shown and self.points and pointed.all():
+            return None if whole and open_.str.endswith("000").any() else "point"
+        shown = shown or numerals.conventions(self._numerals)
+        # Among counts, 1,234 beside 56 is thousands: a fraction would be beside 56,000.
+        small = self._numerals.str.fullmatch("[1-9][0-9]{0,2}").any()
+        if not shown and whole and small and pointed.nunique() == 1:
+            return "comma" if pointed.all() else "point"
+        return shown.pop() if len(shown) == 1 else None
+
+    @cached_property
+    def _numerals(self) -> pd.Series:
+        """The distinct entries of all the columns of numbers."""
+        columns = [self.frame[h].drop_duplicates() for h in self._headers if self.is_numeric(h)]
+        return pd.concat(columns)
 
 
-@contextmanager
-def open_text(path: str | Path) -> Iterator[TextIO]:
-    """Open a UTF-8 file, turning what goes wrong into an `InputError`."""
-    try:
-        with Path(path).open(encoding="utf-8-sig", newline="") as file:
-            yield file
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from None
+def loosely(name: str) -> str:
+    return re.sub(r"[\s._-]+", "_", name.casefold())
 
 
-def read_table(source: str | Path | pd.DataFrame) -> Table:
-    """Read a table separated by commas, semicolons or tabs, or take a DataFrame as one."""
+def read_table(source: TableSource) -> Table:
+    """Read a CSV or TSV file, plain or gzipped, a workbook's sheet, or a DataFrame."""
     if isinstance(source, pd.DataFrame):
-        frame = source.reset_index(drop=source.index.names == [None])
-        text = frame.astype(object).where(frame.notna(), "").to_numpy().tolist()
-        return _table(dict(enumerate([list(frame.columns), *text])), "DataFrame")
-    with open_text(source) as file:
-        head = "".join(islice(file, 20))
-        file.seek(0)
-        reader = csv.reader(file, delimiter=_separator(head), strict=True)
-        try:
-            rows = dict(enumerate(reader, 1))
-        except csv.Error as error:
-            raise InputError(f"{source}, row {reader.line_num}: {error}.") from None
-    return _table(rows, Path(source).name)
-
-
-def _separator(head: str) -> str:
-    """The one that splits most lines. Commas lose a tie: they may be decimal, or in the text."""
-    return max("\t;,", key=lambda mark: sum(mark in line for line in head.splitlines()))
-
-
-def _table(raw: dict[int, list[str]], source: str) -> Table:
-    cleaned = {
-        n: [unicodedata.normalize("NFC", str(v)).strip() for v in row] for n, row in raw.items()
-    }
-    rows = {n: row for n, row in cleaned.items() if any(row)}
-    # A title above the header is a row with one entry, where later rows have more.
-    top = next((n for n, row in rows.items() if sum(map(bool, row)) > 1), min(rows, default=0))
-    rows = {n: row for n, row in rows.items() if n >= top}
-    if len(rows) < 2:
-        raise InputError(f"{source}: the table is empty; it needs a header and at least one row.")
-    header = rows.pop(top)
-    while not header[-1]:
-        header.pop()
-    width = len(header)
-    for n, row in rows.items():
-        if len(row) < width or any(row[width:]):
-            raise InputError(f"{source}, row {n}: {len(row)} fields, but the header has {width}.")
-    folded = [name.casefold() for name in header]
-    for name, key in zip(header, folded, strict=True):
-        if name and folded.count(key) > 1:
-            raise InputError(f"{source}, row {top}: the column '{name}' is repeated.")
-    frame = pd.DataFrame([row[:width] for row in rows.values()], list(rows), header, dtype=str)
-    if header[0] == "":  # row names, as R and pandas write them
-        frame = frame.iloc[:, 1:]
-    if "" in frame.columns:
-        raise InputError(f"{source}, row {top}: column {header.index('', 1) + 1} has no name.")
-    return Table(frame, source)
+        return Table(lay_out(rows_of(source).rows, "DataFrame"), "DataFrame", points=True)
+    file = File.of(source)
+    if file.decimal not in (None, *_MARKS):
+        raise InputError(f"The decimal mark is 'point' or 'comma', not '{file.decimal}'.")
+    rows, points = rows_of(file)
+    return Table(lay_out(rows, file.name), file.name, file.decimal, points).renamed(file.columns)

@@ -1,0 +1,111 @@
+"""A user's file, plain or gzipped, read a block at a time."""
+
+import codecs
+import gzip
+import io
+import json
+import logging
+import unicodedata
+import zlib
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, Self
+
+from wugless.data import limits
+from wugless.errors import InputError
+
+log = logging.getLogger("wugless.reading")  # what was skipped or assumed; commands print it
+
+
+@dataclass(frozen=True)
+class File:
+    """A path with the way to read it. Every reader takes one in place of a path.
+
+    `encoding` is needed for anything but Unicode. `columns` maps wugless's names to the file's, as
+    in {"lexeme": "verb"}. `decimal` settles whether 1,234 and 1.234 are thousands or fractions.
+    """
+
+    path: str | Path
+    encoding: str | None = None
+    sheet: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    decimal: Literal["point", "comma"] | None = None
+
+    @classmethod
+    def of(cls, source: "str | Path | Self") -> Self:
+        return source if isinstance(source, cls) else cls(str(source))
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    __str__ = __fspath__
+
+    @property
+    def name(self) -> str:
+        return Path(self).name
+
+    @property
+    def suffix(self) -> str:
+        """The ending in lower case, less any .gz."""
+        return Path(self.name.lower().removesuffix(".gz")).suffix
+
+    def beside(self, path: str | Path) -> Self:
+        """A file that goes with this one, and has its encoding."""
+        return type(self)(path, self.encoding, decimal=self.decimal)
+
+
+type FileSource = str | Path | File
+
+
+@contextmanager
+def opened(source: FileSource) -> Iterator[io.BufferedReader | gzip.GzipFile]:
+    """The file's bytes, unpacked. What goes wrong in reading them becomes an `InputError`."""
+    try:
+        with Path(source).open("rb") as file:
+            yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        raise InputError(f"{source} is not a whole gzip file; it may have been cut off.") from None
+    except OSError as error:
+        raise InputError(f"{source}: {error.strerror}.") from None
+    except UnicodeError:
+        raise InputError(
+            f"{source} is not {File.of(source).encoding or 'Unicode'} text. Name its encoding: "
+            "--encoding cp1251 for Russian Windows and Excel, cp1252 for Western, cp1250 for "
+            "Central European, cp1253 for Greek, mac_roman for old Macs. In Python, pass "
+            "wl.data.File(path, encoding=…)."
+        ) from None
+
+
+def blocks(source: FileSource, limit: int | None = None) -> Iterator[str]:
+    """The text in blocks of whole lines, each line ending in \\n, up to `limit` bytes in all."""
+    file = File.of(source)
+    with opened(file) as stream:
+        try:
+            encoding = codecs.lookup(file.encoding or json.detect_encoding(stream.peek(4))).name
+            text = io.TextIOWrapper(stream, "utf-8-sig" if encoding == "utf-8" else encoding)
+        except LookupError:
+            raise InputError(f"Unknown encoding '{file.encoding}'.") from None
+        size, packed = 0, Path(file).stat().st_size
+        while block := text.read(limits.MAX_LINE):
+            start = block.rfind("\n") + 1
+            block += text.readline(limits.MAX_LINE + 1)
+            if not block.endswith("\n"):
+                block += "\n"
+            limits.within(limits.MAX_LINE, len(block) - start - 1, "characters in a line", file)
+            size = stream.tell() if stream.seekable() else size + len(block)
+            limits.within(limit or size, size, "bytes", file)
+            if isinstance(stream, gzip.GzipFile) and size > limits.FREELY_UNPACKED:
+                limits.within(limits.MAX_PACKING, size // packed, "times its packed size", file)
+            yield block
+
+
+def lines(source: FileSource, limit: int | None = None) -> Generator[str, None, None]:
+    """Each line in NFC, without its end."""
+    for block in blocks(source, limit):
+        yield from map(nfc, block[:-1].split("\n"))
+
+
+def nfc(text: str) -> str:
+    return unicodedata.normalize("NFC", text)

@@ -1,0 +1,164 @@
+"""The one reader and writer of tables."""
+
+import gzip
+import unicodedata
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import wugless as wl
+from wugless.cli.results import Results
+from wugless.data import File, limits, read_table, write_table
+
+CLEAN = "word,n,score\nмой,1200,0.5\nNA,34,1234.25\n"
+FRAME = pd.DataFrame({"word": ["мой", "NA"], "n": [1200, 34], "score": [0.5, 1234.25]})
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("tables") / "t.csv"
+
+    def read(content, **options):
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table(File(path, **options))
+
+    return read
+
+
+def assert_clean(table):
+    assert [name.lower() for name in table.frame] == ["word", "n", "score"]
+    assert table.labels("word").tolist() == ["мой", "NA"]
+    assert not table.missing("word").any()
+    assert table.counts("n").tolist() == [1200, 34]
+    assert table.numbers("score").tolist() == [0.5, 1234.25]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN.replace("\n", "\r"),
+        CLEAN.encode("utf-16"),
+        CLEAN.encode("utf-8-sig"),
+        gzip.compress(CLEAN.encode(), mtime=0),
+        unicodedata.normalize("NFD", CLEAN),
+        "word;n;score\nмой;1.200;0,5\nNA;34;1.234,25\n",
+        "word\tn\tscore\nмой\t1\u00a0200\t0,5\nNA\t34\t1 234,25\n",
+        'word,n,score\nмой,"1,200",.5\nNA,34,"1,234.25"\n',
+        " Word , N ,SCORE,\n,,,\nмой, 1200, 5e-1,\nNA,34.0,1234.25,see notes\n",
+        "sep=,\nWords, 2020\nExported:,today\n\nText,Values,\n" + CLEAN,
+        CLEAN + "Итого:,1234,617.4\n",
+        '"word" "n" "score"\n"1" "мой" 1200 0.5\n"2" "NA" 34 1234.25\n',
+        FRAME.to_csv(),
+    ],
+    ids=range(13),
+)
+def test_a_table_as_people_save_it(read, content):
+    assert_clean(read(content))
+
+
+def test_a_legacy_encoding_is_named_not_guessed(read):
+    with pytest.raises(wl.InputError, match="--encoding cp1251"):
+        read(CLEAN.encode("cp1251"))
+    assert_clean(read(CLEAN.encode("cp1251"), encoding="windows-1251"))
+
+
+def test_frames_and_workbooks(tmp_path):
+    assert_clean(read_table(FRAME))
+    assert_clean(read_table(FRAME.set_index("word")))
+    with pd.ExcelWriter(tmp_path / "t.xlsx", engine="openpyxl") as book:
+        pd.DataFrame({"about": ["my words"]}).to_excel(book, sheet_name="Notes")
+        FRAME.to_excel(book, sheet_name="Words", startrow=2, startcol=1, index=False)
+    table = read_table(File(tmp_path / "t.xlsx", sheet="words"))
+    assert_clean(table)
+    assert table.frame.index.tolist() == [4, 5]
+    with pytest.raises(wl.InputError, match="Notes, Words"):
+        read_table(File(tmp_path / "t.xlsx", sheet="verbs"))
+    (tmp_path / "cut.xlsx").write_bytes((tmp_path / "t.xlsx").read_bytes()[:900])
+    with pytest.raises(wl.InputError, match="not a whole workbook"):
+        read_table(tmp_path / "cut.xlsx")
+
+
+def test_columns_are_mapped_and_the_error_says_how(read, cli):
+    with pytest.raises(wl.InputError, match="--column word=NAME"):
+        read(CLEAN.replace("word", "lemma")).column("word")
+    assert_clean(read(CLEAN.replace("word", "lemma"), columns={"word": "Lemma"}))
+    Path("v.csv").write_text("Verbs\nverb;lexeme;sg;pl\nпить;x;1;2\n", encoding="cp1251")
+    options = ("--column", "lexeme=verb", "--encoding", "cp1251")
+    assert "skipped 1 row above" in cli("data", "export", "v.csv", "v.xlsx", *options).out
+    assert wl.data.read_counts("v.xlsx").lexemes.tolist() == ["пить"]
+
+
+def test_an_ambiguous_number_is_refused_until_the_mark_is_named(read):
+    text = "a;b\nx;1,234\ny;2,500\n"
+    with pytest.raises(wl.InputError, match=r"row 2: '1,234' .* --decimal"):
+        read(text).numbers("b")
+    assert read(text, decimal="comma").numbers("b").tolist() == [1.234, 2.5]
+    assert read(text, decimal="point").numbers("b").tolist() == [1234, 2500]
+    assert read(text + "z;0,25\n").numbers("b").tolist() == [1.234, 2.5, 0.25]
+    assert read("a,b\nx,1.234\n").numbers("b").tolist() == [1.234]
+
+
+def test_na_is_missing_among_numbers_and_where_r_leaves_it_unquoted(read):
+    table = read("w,x,y\nnull,NA,TRUE\nnan,2,NA\nwug,,FALSE\n")
+    assert [table.missing(name).tolist() for name in "wxy"] == [[0, 0, 0], [1, 0, 1], [0, 1, 0]]
+    np.testing.assert_array_equal(table.numbers("x"), [np.nan, 2, np.nan])
+    assert read('"w","x"\n"NA",1\nNA,"2"\n"a",3\n').missing("w").tolist() == [0, 1, 0]
+
+
+def test_a_word_spelt_total_stays(read):
+    assert len(read("w,a,b\nsum,1,2\ntotal,1,5\n").frame) == 2
+
+
+WORDS = st.text("aя=+-@,;\"' \tNA1.\n<$", min_size=1, max_size=6).map(str.strip).filter(bool)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx"])
+@given(rows=st.lists(st.tuples(WORDS, st.floats(-1e9, 1e9, width=32)), min_size=1, max_size=5))
+def test_what_is_written_is_read_back(tmp_path_factory, suffix, rows):
+    frame, path = pd.DataFrame(rows, columns=["word", "x"]), tmp_path_factory.getbasetemp()
+    write_table(frame, path := path / f"t{suffix}", overwrite=True)
+    table = read_table(File(path, decimal="point"))
+    assert table.column("word").tolist() == frame["word"].tolist()
+    digits = 1e-15 if suffix == ".xlsx" else 0  # all that Excel holds
+    np.testing.assert_allclose(table.numbers("x"), frame["x"], rtol=digits)
+
+
+@given(st.binary(max_size=30) | st.text('a1,;.\t"\n\r \0', max_size=30).map(str.encode))
+def test_no_file_gives_a_traceback(read, content):
+    with suppress(wl.InputError):
+        table = read(content)
+        for name in table.frame:
+            assert len(table.missing(name)) == len(table.counts(name, empty=0))
+
+
+def test_text_that_looks_like_a_formula_stays_text(tmp_path):
+    frame = pd.DataFrame({"suffix": ["-ik", "=1+1", "{=1}", "ёж"], "n": [-1, 2, 3, 4]})
+    results = Results("x", ["a.csv"], tmp_path, False, True)
+    results.publish(wl.report.Report("", [], []), {"a.csv": frame})
+    assert (tmp_path / "a.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "a.csv"), frame)
+    cells = openpyxl.load_workbook(tmp_path / "tables.xlsx")["a"]["A"][1:]
+    assert [(c.value, c.data_type) for c in cells] == [(text, "s") for text in frame["suffix"]]
+    assert not wl.data.has_formulas(pd.DataFrame({"voice": ["+", "-", "-1"]}))
+
+
+@pytest.mark.parametrize(
+    ("limit", "message"),
+    [("ROWS", "rows"), ("COLUMNS", "columns"), ("ENTRIES", "entries"), ("LINE", "in a line"),
+     ("TABLE_BYTES", "bytes")],
+)  # fmt: skip
+def test_limits(read, monkeypatch, limit, message):
+    monkeypatch.setattr(limits, f"MAX_{limit}", 2)
+    with pytest.raises(wl.InputError, match=f"over the limit of 2 .*{message}"):
+        read(CLEAN + "x,1,2\n")
+
+
+def test_a_cut_off_gzip_file_is_refused(read):
+    with pytest.raises(wl.InputError, match="cut off"):
+        read(gzip.compress(CLEAN.encode())[:-9])
