@@ -10,6 +10,8 @@ import pandas as pd
 from wugless.data.counts import Counts
 from wugless.data.counts_table import read_counts
 from wugless.data.grammar_sets import GRAMMAR_SETS
+from wugless.data.loans import read_loans
+from wugless.data.trials import read_trials
 from wugless.errors import unknown
 
 EMBEDDED = Path(__file__).with_name("embedded")
@@ -28,6 +30,7 @@ def _counts(name: str) -> Counts:
 
 
 _OPENCORPORA = "paradigms from OpenCorpora (CC BY-SA 3.0), through pymorphy3"
+_SIMULATED = "wugless, from summaries printed in Kapatsinski 2010, Laboratory Phonology 1"
 
 DATASETS = {
     "rnc-verbs": Dataset(
@@ -42,6 +45,18 @@ DATASETS = {
         "Non-past cells of Russian second-conjugation verbs in film subtitles",
         f"OpenSubtitles 2018, counted by Hermit Dave (CC BY-SA 4.0); {_OPENCORPORA}",
         _counts,
+    ),
+    "simulated-loans": Dataset(
+        "loans",
+        "SIMULATED web counts of loanwords, which are no evidence about Russian",
+        _SIMULATED,
+        lambda name: replace(read_loans(EMBEDDED / f"{name}.csv"), source=name),
+    ),
+    "simulated-experiment": Dataset(
+        "trials",
+        "SIMULATED subjects of the artificial-grammar experiment, who are no evidence about people",
+        _SIMULATED,
+        lambda name: replace(read_trials(EMBEDDED / f"{name}.csv"), source=name),
     ),
     **{name: Dataset(*entry) for name, entry in GRAMMAR_SETS.items()},
 }

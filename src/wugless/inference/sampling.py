@@ -1,17 +1,21 @@
 """The one way to fit a model."""
 
 import warnings
+from collections.abc import Callable
+from functools import partial
 from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 
 import numpy as np
+import xarray as xr
 
 from wugless.errors import InputError
-from wugless.inference import nuts
+from wugless.inference import densities, nuts
 from wugless.inference.diagnostics import diagnose
 from wugless.inference.result import Fit
 from wugless.models.base import Model
+from wugless.models.multilevel.model import Multilevel
 from wugless.seeds import resolve_seed
 
 _PACKAGES = ("wugless", "pymc", "pytensor", "nutpie", "arviz", "numba", "numpy")
@@ -46,22 +50,29 @@ def fit(
     attempts = [replace(_USUAL, chains=chains, **given)]
     if not given:
         attempts.append(nuts.Settings(draws=1500, tune=600, chains=chains, target_accept=0.97))
-    model, seed = model.resolved(data), resolve_seed(seed)
-    built = model.build(data)
-    compiled = nuts.compile_model(built) if built.free_RVs else None
+    data, seed = model.prepared(data), resolve_seed(seed)
+    model = model.resolved(data)
+    sample, observed_name = sampler(model, data)
     # Each run gets its own integer: samplers do not advance a shared generator.
     for settings, own in zip(
         attempts, np.random.SeedSequence(seed).generate_state(2), strict=False
     ):
-        if compiled is None:
-            idata = nuts.constants(built, settings)
-        else:
-            idata = nuts.sample(compiled, settings, seed=int(own), jobs=jobs, progress=progress)
+        idata = sample(settings, seed=int(own), jobs=jobs, progress=progress)
         if (diagnosis := diagnose(idata)).ok:
             break
     else:
         warnings.warn(str(diagnosis), DiagnosticsWarning, stacklevel=2)
-    observed = model.observed(data)["observed"]
-    idata["observed_data"] = observed.to_dataset(name=built.observed_RVs[0].name)
+    idata["observed_data"] = model.observed(data)["observed"].to_dataset(name=observed_name)
     provenance = {"sampler": vars(settings), "versions": {p: version(p) for p in _PACKAGES}}
     return Fit(model, data, idata, diagnosis, seed, provenance)
+
+
+def sampler(model: Model, data: Any) -> tuple[Callable[..., xr.DataTree], str]:
+    """A function like `nuts.sample` less its first argument, and the observed variable's name."""
+    if isinstance(model, Multilevel) and (density := model.density(data)) is not None:
+        return partial(densities.sample, density), model.observed_name
+    built = model.build(data)
+    name = built.observed_RVs[0].name
+    if not built.free_RVs:
+        return lambda settings, **_: nuts.constants(built, settings), name
+    return partial(nuts.sample, nuts.compile_model(built)), name

@@ -13,3 +13,4 @@ from .paradigm import prior_counts as prior_counts
 from .schemas import SchemaGrammar as SchemaGrammar
 from .schemas import Schemas as Schemas
 from .similarity import similarity as similarity
+from .loan_predictions import with_predictions as with_predictions

@@ -9,3 +9,6 @@ from .settings import Community as Community
 from .settings import Criteria as Criteria
 from .settings import Learning as Learning
 from .sweep_result import Sweep as Sweep
+from .population import Population as Population
+from .subjects import experiment as experiment
+from .web_counts import loans as loans

@@ -37,9 +37,13 @@ def lexicon(name: str) -> Pairs:
 
 def penultimate(word: Word) -> str:
     """The paper's three contexts: a back vowel, a front vowel or a consonant before the last."""
-    if not _has(word[-2], "syl"):
+    if not is_vowel(word[-2]):
         return "consonant"
     return "back vowel" if _has(word[-2], "back") else "front vowel"
+
+
+def is_vowel(segment: str) -> bool:
+    return _has(segment, "syl")
 
 
 def _place(word: Word) -> str:

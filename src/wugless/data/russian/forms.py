@@ -1,0 +1,67 @@
+"""The competing forms of a borrowed stem (Kapatsinski 2010, §2.2.1), as a sheet to fill in."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+import pandas as pd
+
+from wugless.data.russian.loans import is_vowel, penultimate
+from wugless.data.russian.sounds import from_cyrillic, to_cyrillic
+from wugless.data.segments import Word
+from wugless.errors import InputError, unknown
+
+WORD_CLASSES = {"verb": ("i", "a", "ova", "irova"), "noun": ("ik", "ek", "ok")}
+PALATALIZING = ("i", "ik", "ek", "ok")
+PALATALS = {"k": "tʃ", "g": "ʒ", "x": "ʃ"}
+
+_TAKE_EVA = ("tʃ", "ʃ", "ʒ", "ts", "j")
+_SPELLINGS = {
+    "и": "i", "ить": "i", "а": "a", "ать": "a", "ова": "ova", "овать": "ova",
+    "ирова": "irova", "ировать": "irova", "ик": "ik", "ек": "ek", "ок": "ok",
+}  # fmt: skip
+_COLUMNS = ["stem", "final", "penultimate", "word_class", "suffix", "palatalized", "form"]
+
+
+def loan_forms(stems: Iterable[str], classes: Sequence[str] = tuple(WORD_CLASSES)) -> pd.DataFrame:
+    """Each Cyrillic stem's infinitives and diminutives, with `count` and `floor` left empty."""
+    for name in classes:
+        if name not in WORD_CLASSES:
+            raise unknown("word class", name, WORD_CLASSES)
+    rows = []
+    for stem in dict.fromkeys(stem.strip().lower() for stem in stems):
+        final, before = describe_stem(stem)
+        word = from_cyrillic(stem)
+        for name in dict.fromkeys(classes):
+            for suffix in WORD_CLASSES[name]:
+                bases = {"no": word}
+                if final in PALATALS and suffix in PALATALIZING:
+                    bases["yes"] = (*word[:-1], PALATALS[final])
+                rows += [
+                    (stem, final, before, name, suffix, changed, _spelt(stem, base, suffix, name))
+                    for changed, base in bases.items()
+                ]
+    empty = pd.Series(pd.NA, range(len(rows)), "Int64")
+    return pd.DataFrame(rows, columns=_COLUMNS).assign(count=empty, floor=empty)
+
+
+@cache
+def describe_stem(stem: str) -> tuple[str, str]:
+    """The final consonant, and the kind of segment before it."""
+    word = from_cyrillic(stem)
+    if len(word) < 2 or is_vowel(word[-1]):
+        raise InputError(f"'{stem}' is not a stem of two or more sounds that ends in a consonant.")
+    return word[-1], penultimate(word)
+
+
+def suffix_name(text: str) -> str:
+    """-ik, ik and ик are one suffix."""
+    bare = text.strip("-–‐ ").lower() or text
+    return _SPELLINGS.get(bare, bare)
+
+
+def _spelt(stem: str, base: Word, suffix: str, word_class: str) -> str:
+    """Only the last consonant is respelt, so that the user's э or double letters stay."""
+    if suffix == "ova" and (base[-1] in _TAKE_EVA or base[-1].endswith("ʲ")):
+        suffix = "eva"
+    ending = to_cyrillic((base[-1], *suffix, *["tʲ"] * (word_class == "verb")))
+    return stem.rstrip("ьъ")[:-1] + ending

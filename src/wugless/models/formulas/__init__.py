@@ -1,0 +1,1 @@
+"""lme4-style formulas."""

@@ -1,0 +1,1 @@
+"""Hierarchical regression, written once for the rates, loans and experiment models."""

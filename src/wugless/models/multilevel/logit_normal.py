@@ -1,0 +1,46 @@
+"""The binomial likelihood with a normal effect integrated out."""
+
+import math
+
+import numpy as np
+
+from wugless.data.counts import Floats
+from wugless.fastmath import kernel
+from wugless.models.multilevel.outcomes import softplus_logistic
+
+_NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(21)
+
+
+@kernel
+def log_logit_normal(successes: Floats, trials: Floats, eta: Floats, sd: Floats) -> Floats:
+    """Draw × row: ln ∫ pʸ(1 − p)ⁿ⁻ʸ φ(z) dz with logit p = η + sd·z.
+
+    By Gauss–Hermite quadrature about the integrand's mode (Liu & Pierce 1994, Biometrika 81: 624).
+    """
+    result = np.empty(eta.shape)
+    for draw in range(eta.shape[0]):
+        for row in range(eta.shape[1]):
+            y, n, centre, s = successes[row], trials[row], eta[draw, row], sd[draw, row]
+            # Newton's method, kept within a bracket of the mode.
+            low, high, mode, curvature = s * (y - n), s * y, 0.0, 1.0
+            for _ in range(100):
+                _, p = softplus_logistic(centre + s * mode)
+                slope, curvature = s * (y - n * p) - mode, 1 + s * s * n * p * (1 - p)
+                if slope * slope < 1e-6 * curvature:
+                    break
+                low, high = (mode, high) if slope > 0 else (low, mode)
+                mode += min(max(slope / curvature, -2 / s), 2 / s)
+                mode = mode if low < mode < high else (low + high) / 2
+            peak = _integrand(y, n, centre, s, mode)
+            width, total = 1 / math.sqrt(curvature), 0.0
+            for k in range(len(_NODES)):
+                value = _integrand(y, n, centre, s, mode + width * _NODES[k])
+                total += _WEIGHTS[k] * math.exp(value - peak + _NODES[k] ** 2 / 2)
+            result[draw, row] = peak + math.log(total * width / math.sqrt(2 * math.pi))
+    return result
+
+
+@kernel
+def _integrand(y: float, n: float, centre: float, sd: float, z: float) -> float:
+    softplus, _ = softplus_logistic(centre + sd * z)
+    return y * (centre + sd * z) - n * softplus - z * z / 2
