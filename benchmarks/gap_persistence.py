@@ -1,4 +1,4 @@
-"""The simulator's findings in docs/simulation.md, and docs/figures/learners.png. All SIMULATED."""
+"""Other learners than the paper's, for docs/simulation.md and its figure. All SIMULATED."""
 
 from itertools import product
 from pathlib import Path
@@ -7,12 +7,6 @@ import wugless as wl
 from wugless.learners.paradigm import PAPER_BETAS
 from wugless.report.generation_plots import beta_figure
 from wugless.report.style import styled
-
-rnc = wl.data.load("rnc-verbs")
-for weighting in ("phonological", "unnormalised"):
-    sweep = wl.simulate.sweep(rnc, wl.studies.paper_grid(weighting), threshold="literal", seed=1)
-    print(*wl.report.of_sweep(sweep, paper=True).answer, sep="\n")
-    print(wl.studies.table3_claims(sweep).round(2).to_string(), flush=True)
 
 # The mean under the `mean` centring is the paper's MAP, so it is not run twice.
 learners = [
@@ -26,7 +20,7 @@ conditions = [
     wl.simulate.Learning(beta=beta, learner=learner, centre=centre)
     for (learner, centre), beta in product(learners, PAPER_BETAS)
 ]
-sweep = wl.simulate.sweep(rnc, conditions, runs=5, seed=1)
+sweep = wl.simulate.sweep(wl.data.load("rnc-verbs"), conditions, runs=5, seed=1)
 table = sweep.lifetimes()
 shown = ["learner", "centre", "beta", "mean_lifetime", "initial_gaps", "initial_left", "new_left"]
 print(table[shown].round(2).to_string())

@@ -9,7 +9,9 @@ from wugless.report.generation_plots import beta_figure, curves_figure, labels, 
 from wugless.report.page import Block, Listing, Plot, Report, Section, display
 from wugless.report.style import styled
 from wugless.simulate.sweep_result import Sweep
-from wugless.studies.gap_persistence import table3, table3_claims
+from wugless.studies.claims.generations import table3_claims
+from wugless.studies.claims.verdicts import RULE
+from wugless.studies.gap_persistence import table3
 
 _ORIGINS = {
     "draw": "Each run drew the ranged counts within their ranges.",
@@ -107,8 +109,8 @@ def of_sweep(sweep: Sweep, *, paper: bool = False) -> Report:
     answer = _answer(sweep, table)
     if paper:
         claims = table3_claims(sweep)
-        caption = "A claim holds or fails where the 95% interval of its contrast says so."
-        sections.insert(0, Section("The paper's claims", [listing(claims, caption)]))
+        shown = listing(claims.drop(columns="interval"), "With 95% intervals over runs.")
+        sections.insert(0, Section("The paper's claims", [shown, " ".join(RULE[1:])]))
         answer += _claims(claims, table)
     warning = "SIMULATED: these results show what the model does, not what any language did."
     return Report(f"Simulated generations: {sweep.counts.source}", answer, sections, [warning])
@@ -159,11 +161,9 @@ def _answer(sweep: Sweep, table: pd.DataFrame) -> list[str]:
 
 def _claims(claims: pd.DataFrame, table: pd.DataFrame) -> list[str]:
     lines = []
-    for claim, rows in claims.groupby("claim", sort=False):
-        verdicts = rows.groupby("threshold", sort=False)["verdict"].agg(
-            lambda v: v.iloc[0] if v.nunique() == 1 else ", ".join(v)
-        )
-        lines.append(f"{claim}: " + "; ".join(f"{v} ({t})" for t, v in verdicts.items()) + ".")
+    for threshold, rows in claims.groupby("threshold", sort=False):
+        tally = ", ".join(f"{n} {name}" for name, n in rows["verdict"].value_counts().items())
+        lines.append(f"The paper's claims, with a {threshold} threshold: {tally}.")
     error = (table["mean_lifetime"] - table["paper_tau"])[1:] ** 2
     errors = error.groupby(table["analogy"], sort=False).mean() ** 0.5
     distance = " and ".join(f"{value:.2f} ({name})" for name, value in errors.items())

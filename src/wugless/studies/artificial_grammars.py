@@ -58,7 +58,7 @@ def language_rates(grammar: Grammar) -> dict[str, float]:
 def learners_on_languages(
     learners: Mapping[str, PairLearner] = LEARNERS, *, runs: int = 30, seed: int = 1, **variant: Any
 ) -> pd.DataFrame:
-    """Each measure in Language I and II, and the difference I − II with its standard error.
+    """Each measure in Language I and II, and the difference I − II, with standard errors.
 
     Each run has its own stems. `variant` goes to `artificial_language`.
     """
@@ -79,8 +79,42 @@ def learners_on_languages(
         language_2=("two", "mean"),
         difference=("gap", "mean"),
         se=("gap", "sem"),
+        se_1=("one", "sem"),
+        se_2=("two", "sem"),
+        runs=("gap", "count"),
     )
     return summary.reset_index().assign(generated="yes")
+
+
+def language_rules(*, runs: int = 30, seed: int = 1) -> pd.DataFrame:
+    """Table 1: in each run, the confidence of the MGL's widest rule for each change.
+
+    `palatal_best` is the share of novel velar stems whose likeliest output is palatalized.
+    """
+    rows = []
+    for run, state in enumerate(np.random.SeedSequence(seed).generate_state(runs)):
+        for language in (1, 2):
+            grammar = MGL().learn(pairs := artificial_language(language, seed=int(state)))
+            widest = grammar.rules().sort_values("scope").groupby("change")["confidence"].last()
+            velars = [word for word in map(pairs.spelling.read, pairs.tests) if word[-1] in VELARS]
+            best = [max(d, key=d.__getitem__) for d in grammar.distributions(velars)]
+            palatal = np.mean([output[-2] in VELARS.values() for output in best])
+            rows.append({"run": run, "language": language, **widest, "palatal_best": palatal})
+    return pd.DataFrame(rows).assign(generated="yes")
+
+
+def palatalization_by_share(*, runs: int = 30, seed: int = 1) -> pd.DataFrame:
+    """Figure 6 for learners: its two measures, as more of the training non-velars take -i.
+
+    The runs are divided among the shares.
+    """
+    shares, tables = np.linspace(1 / 8, 7 / 8, 7), []
+    for share in shares:
+        rates = learners_on_languages(_CORE, runs=-(-runs // len(shares)), seed=seed, i_share=share)
+        rates["rate"] = rates[["language_1", "language_2"]].mean(axis=1)  # one language here
+        wide = rates.pivot_table("rate", "learner", "measure", sort=False)
+        tables.append(wide[["i_after_others", "palatalization"]].assign(i_share=share))
+    return pd.concat(tables).reset_index().assign(generated="yes")
 
 
 def adding_affricates(pairs: int = 20, *, runs: int = 30, seed: int = 1) -> pd.DataFrame:

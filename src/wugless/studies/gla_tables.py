@@ -25,7 +25,10 @@ _PRINTED_WEIGHTS = {
     2: {"*Stopi": 96.801, "*a": 103.358, "Ident-velar": 79.743, "Ident-alveolar": 109.435,
         "Ident-labial": 110.662},
 }  # fmt: skip
-_PRINTED_HARMONIES = {"aki": -309.644, "atʃi": -292.246, "iki": -293.762, "itʃi": -313.907}
+_PRINTED_HARMONIES = {
+    "aki": -309.644, "atʃi": -292.246, "aka": -309.128, "atʃa": -298.541,
+    "iki": -293.762, "itʃi": -313.907, "ika": -287.467, "itʃa": -314.424,
+}  # fmt: skip
 
 
 def printed_tables(*, runs: int = 30, seed: int = 1) -> pd.DataFrame:
@@ -35,13 +38,14 @@ def printed_tables(*, runs: int = 30, seed: int = 1) -> pd.DataFrame:
         for table, name, printed, x in _quantities(runs, seed)
     ]
     columns = ["table", "quantity", "printed", "mean", "sd", "least", "most", "below"]
-    return pd.DataFrame(rows, columns=columns)
+    return pd.DataFrame(rows, columns=columns).assign(runs=runs)
 
 
 def faithfulness_effect(*, runs: int = 30, seed: int = 1) -> pd.DataFrame:
     """The harmony by which each right form beats its wrong rival, as faithfulness starts higher.
 
-    Labials and coronals are safe if their margin is wider than the velar's.
+    Labials and coronals are safe if their margin is wider than the velar's. `velar_lead` is the
+    velar's margin less the smaller of theirs.
     """
     rows = []
     for start in (100, 200):
@@ -52,10 +56,11 @@ def faithfulness_effect(*, runs: int = 30, seed: int = 1) -> pd.DataFrame:
                 _gap(training, "k", "tʃi", "ki"),
                 *(_gap(training, c, c + "i", "tʃi") for c in "tp"),
             ]
-            safe = np.minimum(margins[1], margins[2]) > margins[0]
-            rows.append((start, language, *(margin.mean() for margin in margins), safe.mean()))
-    columns = ["faithfulness", "language", "velar", "coronal", "labial", "runs_safe"]
-    return pd.DataFrame(rows, columns=columns)
+            lead = margins[0] - np.minimum(margins[1], margins[2])
+            means = (values.mean() for values in (*margins, lead < 0, lead))
+            rows.append((start, language, *means, lead.std(ddof=1) / np.sqrt(runs)))
+    columns = ["velar", "coronal", "labial", "runs_safe", "velar_lead", "se"]
+    return pd.DataFrame(rows, columns=["faithfulness", "language", *columns]).assign(runs=runs)
 
 
 def constraint_generality(*, runs: int = 30, seed: int = 1) -> pd.DataFrame:
@@ -84,7 +89,7 @@ def constraint_generality(*, runs: int = 30, seed: int = 1) -> pd.DataFrame:
                 (constraints, name, one.mean(), two.mean(), (one - two).mean(), se, ordered)
             )
     columns = ["language_1", "language_2", "difference", "se", "runs_in_order"]
-    return pd.DataFrame(rows, columns=["constraints", "settings", *columns])
+    return pd.DataFrame(rows, columns=["constraints", "settings", *columns]).assign(runs=runs)
 
 
 def context_in_stages(*, runs: int = 30, seed: int = 1) -> pd.DataFrame:
@@ -101,7 +106,7 @@ def context_in_stages(*, runs: int = 30, seed: int = 1) -> pd.DataFrame:
             (stages, a.mean(), i.mean(), (a - i).mean(), se, (a > i).mean(), reversal.mean())
         )
     columns = ["after_a", "after_i", "difference", "se", "runs_in_order", "runs_reversed"]
-    return pd.DataFrame(rows, columns=["stages", *columns])
+    return pd.DataFrame(rows, columns=["stages", *columns]).assign(runs=runs)
 
 
 def _quantities(runs: int, seed: int) -> Iterator[tuple[int, str, float, Floats]]:
@@ -116,6 +121,8 @@ def _quantities(runs: int, seed: int) -> Iterator[tuple[int, str, float, Floats]
         name = "AB, with CB and AD" if similar else "AB, with CF and ED"
         yield 4, name, harmony, _harmony(training, "CD", "AB")
     training = PAPER_GLA.train(context_tableaux(), runs=runs, seed=seed)
+    for output, printed_harmony in _PRINTED_HARMONIES.items():
+        yield 5, output, printed_harmony, _harmony(training, output[0] + "k", output)
     for v in "ai":
         gap = _PRINTED_HARMONIES[v + "tʃi"] - _PRINTED_HARMONIES[v + "ki"]
         yield 5, f"{v}tʃi over {v}ki", gap, _gap(training, v + "k", v + "tʃi", v + "ki")

@@ -20,6 +20,14 @@ from wugless.learners.schemas import Schemas
 
 VERBS, DIMINUTIVES = "russian-denominal-verbs", "russian-diminutives"
 _CONTEXTUAL_SCHEMAS = Schemas(context=("syl", "back"))
+_LEARNERS: dict[str, PairLearner] = {
+    "MGL": MGL(),
+    "MGL, summed rules": MGL(choice="summed"),
+    "MGL, impugned": MGL(impugn=0.75),
+    "MGL, two stages": MGL(stages=2),
+    "schemas": _CONTEXTUAL_SCHEMAS,
+}
+_SUFFIXES = {VERBS: ["-i"], DIMINUTIVES: ["-ik", "-ok", "-ek"]}
 
 
 @cache
@@ -51,13 +59,28 @@ def loan_predictions(
     return load("english-loan-stems").merge(summed, on="input")
 
 
+def learners_on_loans() -> pd.DataFrame:
+    """`loan_predictions` of each learner, for every stem with -i, -ik, -ok and -ek.
+
+    A suffix that the grammar does not offer a stem has a `p_affix` of 0, and no `failure`.
+    """
+    tables = []
+    for (name, learner), (lexicon, suffixes) in product(_LEARNERS.items(), _SUFFIXES.items()):
+        loans = loan_predictions(learner, lexicon)
+        stems = loans[["input", "final", "place", "penultimate"]].drop_duplicates()
+        every = stems.merge(pd.Series(suffixes, name="affix"), how="cross")
+        found = every.merge(loans[["input", "affix", "p_affix", "failure"]], how="left")
+        tables.append(((name,), found.fillna({"p_affix": 0.0})))
+    return _stack(tables, ["learner"])
+
+
 def failure_by_suffix() -> pd.DataFrame:
     """Palatalization should fail before -i and -ik, and not before -ok and -ek."""
     return _stack(
         [
             ((name,), _failure(loan_predictions(learner, lexicon), ["affix"], suffixes))
             for name, learner in (("MGL", MGL()), ("schemas", Schemas()))
-            for lexicon, suffixes in ((VERBS, ["-i"]), (DIMINUTIVES, ["-ik", "-ok", "-ek"]))
+            for lexicon, suffixes in _SUFFIXES.items()
         ],
         ["learner"],
     )

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from wugless.studies.estimates import Estimate
+from wugless.studies.claims.estimates import Estimate
 
 REPRODUCED, DIRECTION, FAILED, UNTESTABLE = VERDICTS = (
     "reproduced", "direction only", "not reproduced", "not testable",
