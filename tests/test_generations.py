@@ -216,7 +216,12 @@ def test_the_paper_grid(cli, verbs):
     assert (table["threshold"] == "literal").all()
     assert table["simulated"].all()
     assert {"tau_regression", "r_squared", "scaled_mean_lifetime"} < set(table)
-    assert pd.read_csv("o/claims.csv")["claim"].nunique() == 7
+    claims = pd.read_csv("o/claims.csv").set_index(["threshold", "claim"])
+    fall = table["mean_lifetime"].groupby("beta").mean()
+    assert claims.loc[
+        ("literal", "Lifetime falls from β = 1.25 to 6.25, generations"), "ours"
+    ] == pytest.approx(fall[1.25] - fall[6.25])
+    assert claims.loc["scaled"].index.equals(claims.loc["literal"].index)
     assert "SIMULATED" in Path("o/report.html").read_text(encoding="utf-8")
 
 

@@ -1,23 +1,29 @@
 """Plots of a sweep of the gap simulator. All are labelled as simulated."""
 
+from collections.abc import Iterator
 from dataclasses import asdict
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
-from wugless.report.style import panels, plain_log_ticks
+from wugless.report.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, panels, plain_log_ticks
 from wugless.simulate.measures import KINDS, over_runs
 from wugless.simulate.sweep_result import Sweep
 
 _SYMBOLS = {"beta": "β = ", "kappa": "κ = ", "centre": "centre "}
 _MOST = 9  # conditions in one plot
+# By value: a name such as "C0" is looked up only on saving, when our style no longer holds.
+_COLOURS = (BLUE, ORANGE, GREEN, RED, PURPLE, GREY)
 
 
 def labels(sweep: Sweep, without: str = "") -> list[str]:
     """Each condition, by the settings that differ between conditions."""
     table = pd.DataFrame(map(asdict, sweep.conditions))
+    table["beta"] = table["beta"].map("{:.12g}".format)
     names = [name for name in table if table[name].nunique() > 1] or ["beta", "kappa", "analogy"]
     return [
         ", ".join(f"{_SYMBOLS.get(n, '')}{row[n]}" for n in names if n != without)
@@ -25,38 +31,51 @@ def labels(sweep: Sweep, without: str = "") -> list[str]:
     ]
 
 
-def _shown(sweep: Sweep) -> list[tuple[int, str, dict]]:
-    """The conditions to draw, each with its label and style: colour for β, dashes for the rest."""
-    conditions, names, series = sweep.conditions, labels(sweep), labels(sweep, "beta")
-    at = list(range(len(conditions)))
+def drawn(sweep: Sweep) -> list[int]:
+    """The conditions that a plot of curves has room for."""
+    at = list(range(len(sweep.conditions)))
     if len(at) > _MOST:
-        at = [i for i in at if conditions[i].kappa == conditions[0].kappa][:_MOST]
-    betas, kinds = (
-        sorted({conditions[i].beta for i in at}),
-        list(dict.fromkeys(series[i] for i in at)),
-    )
-    styles = [
-        {
-            "color": colormaps["viridis"](
-                0.85 * betas.index(conditions[i].beta) / max(len(betas) - 1, 1)
-            )
-            if len(betas) > 1
-            else f"C{at.index(i)}",
-            "linestyle": ("-", "--", ":", "-.")[kinds.index(series[i]) % 4],
+        at = [i for i in at if sweep.conditions[i].kappa == sweep.conditions[0].kappa]
+    return at[:_MOST]
+
+
+def _styles(sweep: Sweep, figure: Figure) -> dict[int, dict]:
+    """Colour for β and dashes for the other settings, with a legend of each on the figure."""
+    at, series = drawn(sweep), labels(sweep, "beta")
+    betas = sorted({sweep.conditions[i].beta for i in at})
+    kinds = list(dict.fromkeys(series[i] for i in at))
+    if len(betas) == 1:
+        styles = {
+            i: {"color": c, "linestyle": d} for i, c, d in zip(at, cycle(_COLOURS), _dashes())
         }
-        for i in at
-    ]
-    return [(i, names[i], style) for i, style in zip(at, styles, strict=True)]
+        keys = [Line2D([], [], label=labels(sweep)[i], **style) for i, style in styles.items()]
+    else:
+        shades = colormaps["viridis"](np.linspace(0, 0.85, len(betas)))
+        colour, dash = (
+            dict(zip(betas, shades, strict=True)),
+            dict(zip(kinds, _dashes(), strict=False)),
+        )
+        styles = {
+            i: {"color": colour[sweep.conditions[i].beta], "linestyle": dash[series[i]]} for i in at
+        }
+        keys = [Line2D([], [], color=colour[beta], label=f"β = {beta:g}") for beta in betas]
+        keys += [Line2D([], [], color="k", linestyle=dash[k], label=k) for k in kinds if k]
+    figure.legend(handles=keys, loc="outside lower center", ncols=4, fontsize=8, handlelength=3)
+    return styles
+
+
+def _dashes() -> Iterator[str]:
+    return cycle(("-", "--", ":", "-."))
 
 
 def curves_figure(sweep: Sweep, measure: str) -> Figure:
     """The "histogram" of lifetimes or the "survival" curves, for all, initial and new gaps."""
     figure, row = panels(1, len(KINDS), height=3.7, simulated=True, sharey=True)
-    x = np.arange(1, sweep.community.generations + 1)
+    x, styles = np.arange(1, sweep.community.generations + 1), _styles(sweep, figure)
     for k, (kind, axes) in enumerate(zip(KINDS, row, strict=True)):
-        for i, label, style in _shown(sweep):
+        for i, style in styles.items():
             mean, lower, upper = over_runs(sweep.measures[measure][i, :, 0, k])
-            axes.plot(x, mean, ".", label=None if k else label, **style)
+            axes.plot(x, mean, ".", **style)
             axes.fill_between(
                 x, lower.clip(0), upper, color=style["color"], alpha=0.15, linewidth=0
             )
@@ -68,7 +87,6 @@ def curves_figure(sweep: Sweep, measure: str) -> Figure:
         plain_log_ticks(row[0].yaxis)
     else:
         row[0].set(ylabel="chance of lasting so long", ylim=(0, 1.02))
-    figure.legend(loc="outside lower center", ncols=3, fontsize=8)
     return figure
 
 
@@ -77,17 +95,19 @@ def beta_figure(sweep: Sweep, table: pd.DataFrame) -> Figure:
     figure, row = panels(1, 2, height=3.9, simulated=True, sharey=True)
     betas = sorted(set(table["beta"]))
     titles = {"mean_lifetime": "mean lifetime", "survival_mean": "mean survival, with censoring"}
-    for n, (label, rows) in enumerate(table.groupby(np.array(labels(sweep, "beta")), sort=False)):
+    series = table.groupby(np.array(labels(sweep, "beta")), sort=False)
+    for (label, rows), colour, marker in zip(series, cycle(_COLOURS), cycle("osD^v")):
         rows = rows.sort_values("beta")
-        x = np.searchsorted(betas, rows["beta"]) + 0.03 * n
+        x = np.searchsorted(betas, rows["beta"])  # not set apart: on a slope that reads as a gain
         for axes, name in zip(row, titles, strict=True):
             first = name == "mean_lifetime"
-            axes.plot(
-                x, rows[name], "o-", color=f"C{n}", markersize=3, label=label if first else None
-            )
-            axes.vlines(x, rows[f"{name}_lower"], rows[f"{name}_upper"], color=f"C{n}")
+            style = {"color": colour, "marker": marker, "markersize": 5, "fillstyle": "none"}
+            axes.plot(x, rows[name], linewidth=1, label=label if first else None, **style)
+            axes.vlines(x, rows[f"{name}_lower"], rows[f"{name}_upper"], color=colour)
         if "paper_tau" in rows:
-            row[0].plot(x, rows["paper_tau"], "x:", color=f"C{n}", linewidth=0.8)
+            row[0].plot(x, rows["paper_tau"], "x:", color=colour, linewidth=0.8)
+    if "paper_tau" in table:
+        row[0].plot([], [], "x:", color="k", linewidth=0.8, label="the paper's τ")
     for axes, title in zip(row, titles.values(), strict=True):
         axes.set(
             title=title, xlabel="β", xticks=range(len(betas)), xticklabels=[f"{b:g}" for b in betas]
@@ -105,19 +125,19 @@ def paths_figure(sweep: Sweep) -> Figure:
     figure, grid = panels(
         rows, columns, height=1.2 + 2.2 * rows, simulated=True, sharex=True, squeeze=False
     )
+    styles = _styles(sweep, figure)
     for spare in grid.flat[len(sweep.named) :]:
         spare.remove()
     for n, (lexeme, axes) in enumerate(zip(sweep.named, grid.flat, strict=False)):
-        for i, label, style in _shown(sweep):
+        for i, style in styles.items():
             paths = 100 * sweep.measures["path"][i, :, n]
-            axes.plot(over_runs(paths)[0], label=None if n else label, **style)
+            axes.plot(over_runs(paths)[0], **style)
             if len(sweep.conditions) == 1:
                 axes.plot(paths[:30].T, color=style["color"], alpha=0.3, linewidth=0.5)
         axes.axhline(
             100 * sweep.readings[0].rule.max_share, color="k", linestyle=":", linewidth=0.8
         )
-        axes.set(title=lexeme[:24], xlabel="generation", ylim=(0, None))
+        axes.set(title=lexeme[:24], xlabel="generation", ylim=(0, 1.1 * axes.dataLim.ymax))
         axes.locator_params(axis="x", integer=True)
     grid[0, 0].set_ylabel(f"{sweep.readings[0].cell}, %")
-    figure.legend(loc="outside lower center", ncols=3, fontsize=8)
     return figure

@@ -5,7 +5,7 @@ from importlib.metadata import version
 import pandas as pd
 
 from wugless.report.descriptions import DALAND, describe_counts, describe_rule
-from wugless.report.generation_plots import beta_figure, curves_figure, labels, paths_figure
+from wugless.report.generation_plots import beta_figure, curves_figure, drawn, labels, paths_figure
 from wugless.report.page import Block, Listing, Plot, Report, Section, display
 from wugless.report.style import styled
 from wugless.simulate.sweep_result import Sweep
@@ -35,6 +35,8 @@ def of_sweep(sweep: Sweep, *, paper: bool = False) -> Report:
     def listing(frame: pd.DataFrame, caption: str) -> Listing:
         return Listing(frame.drop(columns=[*constant, "simulated"], errors="ignore"), caption)
 
+    shown, total = len(drawn(sweep)), len(sweep.conditions)
+    some = f" Of the {total} conditions, {shown} are drawn." if shown < total else ""
     other = sweep.readings[1].threshold
     main = [
         "mean_lifetime",
@@ -54,10 +56,11 @@ def of_sweep(sweep: Sweep, *, paper: bool = False) -> Report:
         ),
         Plot(
             curves_figure(sweep, "histogram"),
-            "The paper's Figure 1. Initial gaps are those of the seed corpus.",
+            "The paper's Figure 1. Initial gaps are those of the seed corpus." + some,
         ),
         Plot(
-            curves_figure(sweep, "survival"), "Kaplan–Meier curves, with 95% intervals over runs."
+            curves_figure(sweep, "survival"),
+            "Kaplan–Meier curves, with 95% intervals over runs." + some,
         ),
     ]
     if table["beta"].nunique() > 1:
@@ -80,7 +83,10 @@ def of_sweep(sweep: Sweep, *, paper: bool = False) -> Report:
         Section(
             "Old gaps and new",
             [
-                listing(_with_intervals(table, kinds), "left: still a gap in the last generation."),
+                listing(
+                    _with_intervals(table.drop(columns="paper_tau", errors="ignore"), kinds),
+                    "left: still a gap in the last generation.",
+                ),
                 listing(
                     sweep.cells(),
                     "Gaps in every cell, by the same rule. A cell that is rare in all lexemes "
@@ -96,7 +102,8 @@ def of_sweep(sweep: Sweep, *, paper: bool = False) -> Report:
             "Lexemes",
             [
                 Plot(
-                    paths_figure(sweep), "The mean share over runs. The dotted line is the rule's."
+                    paths_figure(sweep),
+                    "The mean share over runs. The dotted line is the rule's." + some,
                 ),
                 listing(
                     persistence,
@@ -109,8 +116,8 @@ def of_sweep(sweep: Sweep, *, paper: bool = False) -> Report:
     answer = _answer(sweep, table)
     if paper:
         claims = table3_claims(sweep)
-        shown = listing(claims.drop(columns="interval"), "With 95% intervals over runs.")
-        sections.insert(0, Section("The paper's claims", [shown, " ".join(RULE[1:])]))
+        judged = listing(claims.drop(columns="interval"), "With 95% intervals over runs.")
+        sections.insert(0, Section("The paper's claims", [judged, " ".join(RULE[1:])]))
         answer += _claims(claims, table)
     warning = "SIMULATED: these results show what the model does, not what any language did."
     return Report(f"Simulated generations: {sweep.counts.source}", answer, sections, [warning])
@@ -160,15 +167,13 @@ def _answer(sweep: Sweep, table: pd.DataFrame) -> list[str]:
 
 
 def _claims(claims: pd.DataFrame, table: pd.DataFrame) -> list[str]:
-    lines = []
-    for threshold, rows in claims.groupby("threshold", sort=False):
-        tally = ", ".join(f"{n} {name}" for name, n in rows["verdict"].value_counts().items())
-        lines.append(f"The paper's claims, with a {threshold} threshold: {tally}.")
+    asked = claims[claims["threshold"] == claims["threshold"].iloc[0]]
+    lines = "\n".join(asked["verdict"].str.ljust(16) + asked["claim"])
     error = (table["mean_lifetime"] - table["paper_tau"])[1:] ** 2
     errors = error.groupby(table["analogy"], sort=False).mean() ** 0.5
     distance = " and ".join(f"{value:.2f} ({name})" for name, value in errors.items())
     return [
-        *lines,
+        lines,
         f"Mean lifetime differs from the paper's τ by {distance}, as root mean squares.",
     ]
 

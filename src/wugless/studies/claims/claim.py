@@ -42,7 +42,7 @@ def predicted_by(target: Target, predictions: Mapping[str, Estimate]) -> str:
     return " ".join(f"{heads[v]}: {'; '.join(names)}." for v, names in groups.items() if names)
 
 
-def row(table: pd.DataFrame, **values: object) -> pd.Series:
+def row(table: pd.DataFrame, /, **values: object) -> pd.Series:
     """The one row with these values."""
     (label,) = table.index[(table[list(values)] == pd.Series(values)).all(axis=1)]
     return table.loc[label]

@@ -113,7 +113,7 @@ def language_claims(tables: Tables) -> Iterator[Claim]:
 
 
 def _table_1(rules: pd.DataFrame) -> Iterator[Claim]:
-    wide = rules.pivot_table(index="run", columns="language")
+    wide = rules.pivot(index="run", columns="language")
 
     def mean(values: pd.Series) -> Estimate:
         return Estimate.mean(values, "mean of runs")

@@ -27,6 +27,9 @@ def lexicon_claims(tables: Tables) -> Iterator[Claim]:
     failures = kept["suffix"].isin(["i", "ik", "ok", "ek"]).sum()
     text = "Velars unchanged before -i, -ik, -ok or -ek"
     yield Claim("§2.2.2", text, Printed(0), exact(failures))
+    ends = pd.concat([verbs, nouns]).query("suffix in ('i', 'ok', 'ik') and end in ('tʃ', 'ʒ')")
+    text = "Before -i, -ok and -ik, tʃ is commoner than ʒ: its share of the two, %"
+    yield Claim("§2.4", text, Stated(50), percent(ends["end"] == "tʃ"))
     yield from _verbs(verbs, tables["backward_pairs_effect"])
     yield from _diminutives(nouns)
     yield from _schemas(tables["schema_counts"])
@@ -92,6 +95,7 @@ def _words(name: str) -> pd.DataFrame:
     words = pd.DataFrame(
         {
             "final": [word[-1] for word in pairs.inputs],
+            "end": [o[len(i) - 1] for i, o in zip(pairs.inputs, pairs.outputs, strict=True)],
             "suffix": pairs.columns["suffix"],
             "changed": [o[: len(i)] != i for i, o in zip(pairs.inputs, pairs.outputs, strict=True)],
         }

@@ -18,6 +18,7 @@ from wugless.studies.claims.verdicts import (
 
 type Measure = Callable[[pd.DataFrame], Estimate]  # of one learner's predictions
 
+WEB_FAILURE = 56  # % before -i
 _VELAR, _OTHER, _K, _G = "place == 'velar'", "place != 'velar'", "final == 'k'", "final == 'g'"
 _BACK, _FRONT, _CLUSTER = (
     f"penultimate == '{name}'" for name in ("back vowel", "front vowel", "consonant")
@@ -66,7 +67,7 @@ _WEB: list[tuple[str, str, Target, Measure]] = [
     ("Figure 1", "Velar verbs take -i, %", Printed(33), _takes("-i", _VELAR)),
     ("Figure 1", "Velar verbs take -i less than others (p < .0005), points", MORE, _VELARS_AVOID_I),
     ("§2.3", "Only velars change: other stems changed before -i, %", negligible(), _others_change),
-    ("§2.3", "Failure before -i, %", Printed(56), _fails("-i")),
+    ("§2.3", "Failure before -i, %", Printed(WEB_FAILURE), _fails("-i")),
     ("Figure 2", "g fails more than k before -i (p = .009), points", MORE, _G_OVER_K),
     ("Figure 2", "k fails more after a consonant than a vowel (p = .005), points", MORE, _CLUSTERS),
     ("Figure 2", "More failure after front than back vowels (p = .12), points", MORE, _VOWELS),
@@ -88,6 +89,7 @@ _WEB: list[tuple[str, str, Target, Measure]] = [
         _G_OVER_K_IK,
     ),
     ("§2.3", "g takes -ik more than k (p < .005), points", MORE, _G_TAKES_IK),
+    ("§2.3", "k takes -ek more than g (a trend), points", MORE, _K_TAKES_EK),
     ("§2.3", "Velars take -ik less than others (p < .005), points", MORE, _VELARS_AVOID_IK),
 ]
 
@@ -113,6 +115,8 @@ def web_claims(tables: Tables) -> Iterator[Claim]:
     yield Claim("§2.2.1", text, Printed(472), note=sample)
     yield Claim("§2.2.1", "Velar verbs with over 10 tokens", Printed(36), note=sample)
     yield Claim("§2.2.1", "Velar nouns with over 10 tokens", Printed(19), note=sample)
+    text = "Clusters are commoner among verbs in k (1/2) than in g (2/9)"
+    yield Claim("§2.3", text, MORE, note=sample)
     learners = _by_learner(tables)
     for where, text, published, measure in _WEB:
         predictions = {name: measure(loans) for name, loans in learners.items()}
@@ -121,13 +125,18 @@ def web_claims(tables: Tables) -> Iterator[Claim]:
     note = f"It needs each verb's counts. The MGL's predictions have an SD of {spread:.0f} points."
     text = "Variance among verbs that the MGL explains (t(38) = 3.38), %"
     yield Claim("Figure 3", text, Printed(41), note=note)
+    yield Claim("§2.3", "The verbs vary more than the MGL predicts", MORE, note=note)
+    gap = _G_OVER_K(learners["MGL"]).value
+    note = f"The observed difference is printed only in Figure 2. The MGL's is {gap:.0f} points."
+    yield Claim("§2.3", "k and g differ by more than the MGL predicts", MORE, note=note)
 
 
 def mgl_claims(tables: Tables) -> Iterator[Claim]:
     learners = _by_learner(tables)
     yield from _settings(learners, tables["failure_by_settings"])
     for where, text, published, measure in _MGL:
-        yield Claim(where, f"MGL: {text}", published, measure(learners["MGL"]))
+        note = _within_contexts(learners["MGL"]) if measure is _G_OVER_K else ""
+        yield Claim(where, f"MGL: {text}", published, measure(learners["MGL"]), note)
     yield from _examples(learners, tables["example_rules"])
     impugned = learners["MGL, impugned"]
     text = "With impugnment, k fails more than g except after back vowels, points"
@@ -137,6 +146,14 @@ def mgl_claims(tables: Tables) -> Iterator[Claim]:
     back = _less(_fails("-i", _G, _BACK), _fails("-i", _K, _BACK))
     yield Claim("note 9", text, MORE, back(impugned))
     yield from _two_stages(learners["MGL, two stages"], tables["second_stage_confidence"])
+
+
+def _within_contexts(loans: pd.DataFrame) -> str:
+    gaps = (
+        f"{_G_OVER_K(stems).value:.0f} after a {context}"
+        for context, stems in loans.groupby("penultimate")
+    )
+    return f"Our stems in k and g differ in their contexts. Within each: {', '.join(gaps)}."
 
 
 def _settings(learners: dict[str, pd.DataFrame], settings: pd.DataFrame) -> Iterator[Claim]:
@@ -175,8 +192,9 @@ def _examples(learners: dict[str, pd.DataFrame], rules: pd.DataFrame) -> Iterato
         ("§2.5", "drink", "k → tʃi", 0.125),
         ("§2.5", "drink", "∅ → i", 0.2),
     ):
-        best = Estimate.exact(confidence.max().get((stem, change), 0))
-        yield Claim(where, f"Confidence of the best rule {change} for {stem}", Printed(value), best)
+        best = confidence.max().get((stem, change), 0)
+        text, note = f"Confidence of the best rule {change} for {stem}", "No such rule applies."
+        yield Claim(where, text, Printed(value), Estimate.exact(best), "" if best else note)
     plain = Estimate.exact(confidence.size().get(("dig", "∅ → i"), 0))
     yield Claim("§2.4", "Rules that add -i to dig and keep its velar", Printed(1), plain)
 
