@@ -225,6 +225,33 @@ def test_the_paper_grid(cli, verbs):
     assert "SIMULATED" in Path("o/report.html").read_text(encoding="utf-8")
 
 
+def test_some_cells_of_a_fit_start_with_their_own_tokens(verbs):
+    import xarray as xr
+
+    from wugless.simulate.origin import origins
+
+    verbs = verbs.take(verbs.total > 0)
+    count = verbs.to_dataset()["count"].expand_dims(sample=1)
+    start = xr.Dataset({"count": count, "h": count / count.sum("cell")})
+    (corpus,) = origins(verbs.select(verbs.cells[:2]), "draw", start)
+    assert corpus == pytest.approx(verbs.count[:, :2])
+
+
+def test_plots_show_whole_paths_in_the_projects_colours(verbs):
+    from matplotlib.colors import to_hex
+
+    from wugless.report.page import Plot
+    from wugless.report.style import BLUE
+
+    small = {"agents": 3, "tokens": 2000, "seed_tokens": 5000, "generations": 3}
+    sweep = wl.simulate.sweep(verbs, wl.studies.paper_grid(), runs=2, seed=1, jobs=1, **small)
+    blocks = [b for section in wl.report.of_sweep(sweep).sections for b in section.blocks]
+    by_beta, *_, paths = (block for block in blocks if isinstance(block, Plot))
+    assert to_hex(by_beta.figure.axes[0].lines[0].get_color()) == BLUE
+    assert all(axes.get_ylim()[1] > 1.05 * axes.dataLim.ymax for axes in paths.figure.axes)
+    assert "Of the 17 conditions, 9 are drawn" in paths.caption
+
+
 def test_an_interrupted_command_resumes_with_its_seed(cli, verbs, monkeypatch):
     wl.data.write_counts(verbs, "verbs.csv")
     command = ("simulate", "gaps", "verbs.csv", "--runs", 5, "--jobs", 1, *SMALL_OPTIONS)

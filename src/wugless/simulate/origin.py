@@ -31,11 +31,11 @@ def origins(counts: Counts, ranges: str, start: xr.Dataset | None) -> list[Origi
     if start is not None:
         if "h" not in start or "count" not in start:
             raise InputError("A simulation starts from the latent draws of a paradigms fit.")
+        corpora = start["h"] * start["count"].sum("cell")  # over all the cells that h sums over
         try:
-            start = start.sel(lexeme=counts.lexemes.to_numpy(str), cell=list(counts.cells))
+            corpora = corpora.sel(lexeme=counts.lexemes.to_numpy(str), cell=list(counts.cells))
         except KeyError:
             raise InputError(f"The fit lacks lexemes or cells of {counts.source}.") from None
-        corpora = start["h"] * start["count"].sum("cell")
         return list(corpora.transpose("sample", "lexeme", "cell").values)
     if ranges == "point" or not counts.ranged.any():
         return [counts.count.astype(float)]
