@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -44,6 +45,7 @@ def _styles(sweep: Sweep, figure: Figure) -> dict[int, dict]:
     at, series = drawn(sweep), labels(sweep, "beta")
     betas = sorted({sweep.conditions[i].beta for i in at})
     kinds = list(dict.fromkeys(series[i] for i in at))
+    styles: dict[int, dict[str, Any]]
     if len(betas) == 1:
         styles = {
             i: {"color": c, "linestyle": d} for i, c, d in zip(at, cycle(_COLOURS), _dashes())
@@ -64,7 +66,7 @@ def _styles(sweep: Sweep, figure: Figure) -> dict[int, dict]:
     return styles
 
 
-def _dashes() -> Iterator[str]:
+def _dashes() -> Iterator[Any]:
     return cycle(("-", "--", ":", "-."))
 
 

@@ -44,6 +44,7 @@ def of_replication(replication: Replication) -> Report:
         + "."
         for paper, rows in claims.groupby("paper", sort=False)
     ]
+    answer.append("Claims about the papers' models are tested on SIMULATED runs of those models.")
     warnings = [_QUICK] if replication.quick else []
     return Report("Both papers, replicated", [*answer, tally.to_string()], sections, warnings)
 

@@ -72,7 +72,9 @@ def suffix_i_figure(tables: Tables) -> Figure:
     figure, row = panels(1, 3, height=2.6, simulated=True, sharex=True)
     loans = tables["learners_on_loans"].query("learner == 'MGL' and affix == '-i'")
     for axes, place in zip(row, ("velar", "labial", "coronal"), strict=True):
-        axes.hist(100 * loans.loc[loans["place"] == place, "p_affix"], 10, (0, 100), color=BLUE)
+        axes.hist(
+            100 * loans.loc[loans["place"] == place, "p_affix"], range(0, 101, 10), color=BLUE
+        )
         axes.set(title=f"{place} stems", xlabel="predicted use of -i, %")
         axes.locator_params(axis="y", integer=True)
     row[0].set_ylabel("stems")

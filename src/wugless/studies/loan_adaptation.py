@@ -71,7 +71,7 @@ def learners_on_loans() -> pd.DataFrame:
         every = stems.merge(pd.Series(suffixes, name="affix"), how="cross")
         found = every.merge(loans[["input", "affix", "p_affix", "failure"]], how="left")
         tables.append(((name,), found.fillna({"p_affix": 0.0})))
-    return _stack(tables, ["learner"])
+    return _stack(tables, ["learner"]).assign(generated="yes")
 
 
 def failure_by_suffix() -> pd.DataFrame:

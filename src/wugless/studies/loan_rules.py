@@ -31,4 +31,4 @@ def second_stage_confidence() -> pd.DataFrame:
         max((d.rule.confidence for stem, d in found.items() if stem != word), default=np.nan)
         for word, found in zip(words, rules.derive(words, summed=False), strict=True)
     ]
-    return stems[["input", "final", "penultimate"]].assign(confidence=confidence)
+    return stems[["input", "final", "penultimate"]].assign(confidence=confidence, generated="yes")

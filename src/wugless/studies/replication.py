@@ -135,15 +135,15 @@ def _study(
 
 
 def _judge_all(tables: Tables, grid: Sweep, unnormalised: Sweep) -> pd.DataFrame:
-    # Paper, topic, evidence, whether the data are simulated or generated, and the claims.
+    # Paper, topic, evidence, whether our numbers (notes included) are simulated, and the claims.
     topics: list[tuple[str, str, str, bool, Iterable[Claim]]] = [
         (DALAND, "Gaps in the corpus", "corpus", False, corpus_claims(tables)),
         (DALAND, "Generations", "learner", True, simulation_claims(grid, unnormalised)),
         (DALAND, "Lifetimes in Table 3", "learner", True, table3_cells(grid)),
         (KAPATSINSKI, "The lexicon", "lexicon", False, lexicon_claims(tables)),
-        (KAPATSINSKI, "Loans on the web", "unavailable", False, web_claims(tables)),
+        (KAPATSINSKI, "Loans on the web", "unavailable", True, web_claims(tables)),
         (KAPATSINSKI, "The MGL on loans", "learner", True, mgl_claims(tables)),
-        (KAPATSINSKI, "The subjects", "unavailable", False, subject_claims(tables)),
+        (KAPATSINSKI, "The subjects", "unavailable", True, subject_claims(tables)),
         (KAPATSINSKI, "Learners on the languages", "learner", True, language_claims(tables)),
         (KAPATSINSKI, "Constraint weights", "learner", True, constraint_claims(tables)),
     ]
