@@ -6,12 +6,13 @@ from typing import Annotated
 
 import typer
 
-from wugless.cli import data, gaps, learn, paradigms, simulate
+from wugless.cli import data, gaps, learn, paradigms, replicate, simulate
 from wugless.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(gaps.gaps)
 app.command()(paradigms.paradigms)
+app.command()(replicate.replicate)
 app.add_typer(simulate.app, name="simulate")
 app.add_typer(data.app, name="data")
 app.add_typer(learn.app, name="learn")

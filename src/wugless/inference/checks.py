@@ -43,7 +43,7 @@ class Check:
 def run_checks(model: Model, data: Any, draws: xr.Dataset, rng: np.random.Generator) -> list[Check]:
     values = model.observed(data)["observed"].values
     batches = [
-        model.checks(data, model.simulate(data, draws.isel(sample=at), rng))
+        model.checks(data, model.replicate(data, draws.isel(sample=at), rng))
         for at in chunks(draws.sizes["sample"], max(1, _VALUES_AT_ONCE // values.size))
     ]
     checks = []

@@ -46,12 +46,13 @@ class Fit:
         if n is not None and n < 1:
             raise InputError(f"The number of draws must be at least 1, not {n}.")
         at = np.linspace(0, size, n or size, endpoint=False).astype(int)
-        return stacked.transpose("sample", ...).isel(sample=at)
+        draws = stacked.transpose("sample", ...)
+        return draws.isel(sample=at) if n else draws.assign_attrs(chains=posterior.sizes["chain"])
 
     def table(self, name: str = ANSWER) -> pd.DataFrame:
         """The answer, or another of the model's `tables` by name."""
         if name == ANSWER and ANSWER not in self._tables:
-            answer = self.model.table(self.data, self.draws(TABLE_DRAWS), self._rng(1))
+            answer = self.model.table(self.data, self.draws(self.model.table_draws), self._rng(1))
             self._tables[ANSWER] = self.labelled(answer)
         if name not in self._tables and name not in self.tables():
             raise unknown("table", name, self.tables())

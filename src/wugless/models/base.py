@@ -33,6 +33,7 @@ class Model[Data](ABC):
     priors: Mapping[str, Prior | str] = field(default_factory=dict)
 
     default_priors: ClassVar[Mapping[str, str]] = {}
+    table_draws: ClassVar[int | None] = 1000  # how many `table` gets; None for all
 
     def __post_init__(self) -> None:
         priors = {name: Prior.parse(text) for name, text in self.default_priors.items()}
@@ -65,6 +66,10 @@ class Model[Data](ABC):
         priors = [f"{name} ~ {self.priors[name]}" for name in used]
         return "\n  ".join([type(self).__name__, *equations, *priors])
 
+    def prepared(self, data: Any) -> Data:
+        """The model's own kind of data, from a file or a DataFrame."""
+        return data
+
     def resolved(self, data: Data) -> Self:
         """The spec with every "auto" settled for `data`. Raises if it does not suit them."""
         return self
@@ -91,6 +96,10 @@ class Model[Data](ABC):
             _one_chain(draws), model, random_seed=int(rng.integers(2**31)), progressbar=False
         )
         return tree["posterior_predictive"][model.observed_RVs[0].name].values[0]
+
+    def replicate(self, data: Data, draws: xr.Dataset, rng: np.random.Generator) -> NDArray:
+        """The replicates that the checks use."""
+        return self.simulate(data, draws, rng)
 
     def log_likelihood(self, data: Data, draws: xr.Dataset, rows: slice = slice(None)) -> Floats:
         """Draw × observation, for these rows of the observed values."""

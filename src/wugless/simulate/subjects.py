@@ -13,12 +13,13 @@ from wugless.errors import InputError
 from wugless.learners.choices import bias_codes, choice_probabilities, respond
 from wugless.learners.grammar import PairLearner, check_temperature
 from wugless.seeds import resolve_seed
+from wugless.simulate.population import Population
 
 MAX_TRIALS = 5_000_000
 
 
 def experiment(
-    learner: PairLearner,
+    source: PairLearner | Population,
     design: Design | None = None,
     *,
     subjects: int = 15,
@@ -29,7 +30,9 @@ def experiment(
 ) -> Trials:
     """`subjects` people for each language, who each respond once to every item.
 
-    The design is `wl.data.paper_design()` unless given. On a share `lapse` of trials any candidate
+    The design is `wl.data.paper_design()` unless given. A `Population` has its own spreads.
+
+    For a learner: on a share `lapse` of trials any candidate
     is as likely as another. Each subject has a liking for the first suffix and one for
     palatalizing: independent log-odds with standard deviation `spread`.
     """
@@ -41,11 +44,16 @@ def experiment(
     if not 0 < people * items <= MAX_TRIALS:
         raise InputError(f"There must be from 1 to {MAX_TRIALS:,} trials, not {people * items:,}.")
     rng = np.random.default_rng(resolve_seed(seed))
-    grammar = choice_probabilities(learner, design).repeat(subjects, axis=0)
-    bias = rng.normal(0, spread, (people, 1, 2)) @ bias_codes(design.candidates)
-    chosen = rng.multinomial(1, respond(grammar, lapse, temperature, bias)).argmax(-1).ravel()
-    item = np.tile(np.arange(items), people)
     finals = [word[-1] for word in design.words]
+    velar = np.array(list(map(is_velar, finals)))
+    if isinstance(source, Population):
+        chances = source.chances(design, subjects, velar, rng)
+    else:
+        grammar = choice_probabilities(source, design).repeat(subjects, axis=0)
+        bias = rng.normal(0, spread, (people, 1, 2)) @ bias_codes(design.candidates)
+        chances = respond(grammar, lapse, temperature, bias)
+    chosen = rng.multinomial(1, chances).argmax(-1).ravel()
+    item = np.tile(np.arange(items), people)
     forms = [
         ["".join(word[:-1]) + _final(word[-1], c.palatalized) + c.suffix for c in design.candidates]
         for word in design.words
@@ -59,11 +67,11 @@ def experiment(
             "response": np.array(forms)[item, chosen],
             "suffix": np.array([c.suffix for c in design.candidates])[chosen],
             "palatalized": np.array([c.palatalized for c in design.candidates])[chosen],
-            "velar": np.array(list(map(is_velar, finals)))[item],
+            "velar": velar[item],
             "perception_errors": np.nan,
         }
     )
-    return Trials(frame, f"a simulation of {type(learner).__name__}", simulated=True)
+    return Trials(frame, f"a simulation of {type(source).__name__}", simulated=True)
 
 
 def _final(segment: str, palatalized: bool) -> str:

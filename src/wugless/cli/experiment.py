@@ -1,0 +1,46 @@
+"""``wugless experiment``"""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+import wugless as wl
+from wugless.cli import options
+from wugless.cli.fitting import Fitting, Predict
+from wugless.cli.option_groups import with_option_groups
+from wugless.cli.table_options import with_table_options
+
+_EXCLUSIONS = "Exclusions"
+
+
+@with_table_options
+@with_option_groups
+def experiment(
+    trials: Annotated[
+        str, Argument(help="A table of subject, language, item and response, or an embedded one.")
+    ] = "simulated-experiment",
+    suffix: Annotated[str, Option(help="The suffix that triggers palatalization.")] = "i",
+    max_errors: Annotated[
+        float,
+        Option(
+            help="Exclude subjects with a larger share of perception errors. The paper: 0.05.",
+            rich_help_panel=_EXCLUSIONS,
+        ),
+    ] = 1.0,
+    min_uses: Annotated[
+        int,
+        Option(
+            help="Exclude subjects with fewer uses of the suffix on velars. The paper: 10.",
+            rich_help_panel=_EXCLUSIONS,
+        ),
+    ] = 0,
+    predict: Predict = None,
+    *,
+    fitting: Fitting,
+) -> None:
+    """Model the subjects of an artificial-grammar experiment."""
+    results = fitting.results("experiment", ["effects", "rates", "statistics", "subjects"])
+    model = wl.models.Experiment(
+        suffix=suffix, max_errors=max_errors, min_uses=min_uses, priors=fitting.priors
+    )
+    fitting.publish(model, options.trials_from(trials), results, predict)

@@ -1,0 +1,69 @@
+"""``wugless loans``, and ``wugless data forms``, which writes its sheet."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import wugless as wl
+from wugless.cli import options
+from wugless.cli.fitting import Fitting, Predict
+from wugless.cli.option_groups import with_option_groups
+from wugless.cli.results import write_file
+from wugless.cli.table_options import table_file, with_table_options
+
+
+@with_table_options
+@with_option_groups
+def loans(
+    table: Annotated[
+        str, Argument(help="A table of stem, suffix, palatalized and count, or an embedded one.")
+    ] = "simulated-loans",
+    floor: options.Floor = 1,
+    learner: Annotated[
+        str | None,
+        Option(
+            help="Predict palatalization from this learner's output: mgl, schemas, …, or 'column' "
+            "for the table's own column `prediction`."
+        ),
+    ] = None,
+    predict: Predict = None,
+    *,
+    fitting: Fitting,
+) -> None:
+    """Model suffix choice and palatalization in counts of loanwords."""
+    results = fitting.results("loans", ["effects", "rates", "tests", "words", "temperature"])
+    model = wl.models.Loans(prediction=learner is not None, priors=fitting.priors)
+    if options.is_embedded(table, "loans"):
+        if floor != 1:
+            raise wl.InputError(f"{table} has its own floor; --floor is for files.")
+        data = wl.data.load(table)
+    else:
+        data = wl.data.read_loans(table_file(table), floor=floor)
+    new = predict and wl.data.read_loans(table_file(predict))
+    if learner and learner != "column":
+        speaker = wl.learners.named(learner)
+        data = wl.learners.with_predictions(data, speaker)
+        new = new and wl.learners.with_predictions(new, speaker)
+    fitting.publish(model, data, results, new)
+
+
+@with_table_options
+def forms(
+    stems: Annotated[
+        str, Argument(help="A list of Cyrillic stems, a table with a column `stem`, or an embedded one.")
+    ] = "english-loan-stems",
+    out: Annotated[Path, Option(help="The .csv or .xlsx file to write.")] = Path("forms.csv"),
+    word_class: Annotated[
+        list[str] | None, Option(help="verb or noun. May be repeated. Default: both.")
+    ] = None,
+    overwrite: options.Overwrite = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Write the competing forms of borrowed stems, as a sheet to fill with counts."""
+    if options.is_embedded(stems, "stems"):
+        words = wl.data.load(stems)["input"]
+    else:
+        words = wl.data.read_stems(table_file(stems))
+    sheet = wl.data.loan_forms(words, word_class or ("verb", "noun"))
+    write_file(sheet, out if out.suffix else out / "forms.csv", overwrite, quiet)

@@ -1,0 +1,31 @@
+"""``wugless rates``"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import wugless as wl
+from wugless.cli.fitting import Fitting, Predict
+from wugless.cli.option_groups import with_option_groups
+from wugless.cli.table_options import table_file, with_table_options
+
+
+@with_table_options
+@with_option_groups
+def rates(
+    table: Annotated[Path, Argument(help="A table with a row for each trial, or for each count.")],
+    formula: Annotated[
+        str, Option(help="As in lme4: 'y ~ x + (1 + x | subject)', or 'cbind(yes, no) ~ …'.")
+    ],
+    overdispersion: Annotated[
+        bool, Option("--overdispersion", help="Add an effect for each row of counts.")
+    ] = False,
+    predict: Predict = None,
+    *,
+    fitting: Fitting,
+) -> None:
+    """Fit a hierarchical logistic regression to trials or counts."""
+    results = fitting.results("rates", ["effects", "rates", "contrasts", "groups"])
+    model = wl.models.Rates(formula, overdispersion=overdispersion, priors=fitting.priors)
+    fitting.publish(model, table_file(table), results, predict)
