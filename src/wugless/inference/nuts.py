@@ -1,6 +1,5 @@
 """NUTS through nutpie, with its silent failures made loud."""
 
-import warnings
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -32,17 +31,14 @@ class Settings:
 
 
 def compile_model(model: "pm.Model") -> Any:
-    """Compile without fast-math, under which a cold and a warm cache round differently."""
-    import nutpie
-    import pytensor
+    """Compile, or reuse the code of any earlier model with the same structure."""
+    from wugless.inference.compiling import for_nutpie
 
     if model.discrete_value_vars:
         names = ", ".join(variable.name for variable in model.discrete_value_vars)
         raise InputError(f"NUTS cannot sample the discrete {names}. Sum it out in the model.")
-    with pytensor.config.change_flags(numba__fastmath=False), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Cannot cache compiled function")  # large constants
-        compiled = nutpie.compile_pymc_model(model, jitter_rvs=set())
-        centre = compiled.initial_point_func(0)
+    compiled = for_nutpie(model)
+    centre = compiled.initial_point_func(0)
 
     def start(seed: int) -> np.ndarray:
         return centre + np.random.default_rng(seed).uniform(-_JITTER, _JITTER, len(centre))
@@ -80,9 +76,11 @@ def sample(
 
 def constants(model: "pm.Model", settings: Settings) -> xr.DataTree:
     """The posterior of a model without free parameters."""
+    from wugless.inference.graphs import evaluate
+
     shape = (settings.chains, settings.draws)
     values = {
-        v.name: (("chain", "draw"), np.full(shape, v.eval(mode="FAST_COMPILE")))
+        v.name: (("chain", "draw"), np.full(shape, *evaluate([v], {})))
         for v in model.deterministics
     }
     coords = {"chain": np.arange(settings.chains), "draw": np.arange(settings.draws)}

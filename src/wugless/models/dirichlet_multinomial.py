@@ -14,7 +14,7 @@ Each distinct factor is computed once, however many lexemes have it.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import gammaln
@@ -168,6 +168,14 @@ def log_probability(
             gradient[sets[j, 0] * size + k] += sets[j, 1 + k] * set_slope[j]
     _unconvolve(alpha, products, c, c_slope, gradient)
     return value, gradient
+
+
+@kernel
+def reweighted(gradient: Floats, alpha: Floats, weight: Floats, *index: Any) -> Floats:
+    """The gradient under `weight`, given the one under weights of 1, which it nearly always is."""
+    if (weight == 1).all():
+        return gradient.copy()
+    return log_probability(alpha, weight.copy(), *index)[1]
 
 
 @kernel

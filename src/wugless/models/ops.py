@@ -9,13 +9,13 @@ from typing import Any, ClassVar
 import numpy as np
 import pymc as pm
 import pytensor.tensor as pt
+from numba.extending import is_jitted
 from numpy.typing import NDArray
 from pytensor.gradient import DisconnectedType
 from pytensor.graph import Apply, Op
 from pytensor.link.numba.dispatch.basic import register_funcify_and_cache_key
 from pytensor.raise_op import Assert
 
-from wugless import fastmath
 from wugless.models import dirichlet_multinomial, poisson_lognormal
 
 
@@ -31,19 +31,36 @@ class Kernel(Op):
         return Apply(self, inputs, [inputs[i].type() for i in self.like])
 
     def perform(self, node: Apply, inputs: Sequence[Any], outputs: list[list[Any]]) -> None:
-        for output, value in zip(outputs, type(self).function(*inputs), strict=True):
+        values = type(self).function(*inputs)
+        for output, value in zip(outputs, values if len(outputs) > 1 else [values], strict=True):
             output[0] = value
 
     def infer_shape(self, *arguments: Any) -> list[Any]:
         return [arguments[-1][i] for i in self.like]
 
+    def fingerprint(self) -> str:
+        """Compiled code outlives an upgrade of wugless, so it is kept under its source."""
+        files = (inspect.getfile(type(self)), __file__)
+        sources = {Path(file).read_bytes() for file in files} | _sources(type(self).function)
+        return sha256(b"".join(sorted(sources))).hexdigest()
+
+
+def _sources(function: Any) -> set[bytes]:
+    """The files of a numba function and of those it calls, and the numbers that they import."""
+    code, sources = function.py_func, set()
+    for name in code.__code__.co_names:
+        used = code.__globals__.get(name)
+        if is_jitted(used) and used is not function:
+            sources |= _sources(used)
+        elif isinstance(used, int | float | np.ndarray):
+            sources.add(name.encode() + np.asarray(used).tobytes())
+    return {Path(inspect.getfile(code)).read_bytes(), *sources}
+
 
 @register_funcify_and_cache_key(Kernel)
 def _compile(op: Kernel, **_: Any) -> tuple[Any, str]:
-    """PyTensor's cache outlives an upgrade of wugless, so the key is the kernel's source."""
     function = type(op).function
-    files = (inspect.getfile(function.py_func), inspect.getfile(fastmath))
-    return function, sha256(b"".join(Path(file).read_bytes() for file in files)).hexdigest()
+    return function, f"{function.__name__}{op.fingerprint()}"
 
 
 class PoissonLognormal(Kernel):
@@ -59,17 +76,22 @@ class PoissonLognormal(Kernel):
 
 
 class DirichletMultinomial(Kernel):
-    """Called with weights of 1, so that the gradient of a plain sum is the same node."""
+    """Called with weights of 1, so that its second output is the gradient of a plain sum."""
 
     function = dirichlet_multinomial.log_probability
     like = (1, 0)
 
     def pullback(self, inputs: Any, outputs: Any, cotangents: Any) -> list[Any]:
-        gradient = self.make_node(inputs[0], cotangents[0], *inputs[2:]).outputs[1]
+        gradient = _Reweighted()(outputs[1], inputs[0], cotangents[0], *inputs[2:])
         return [gradient] + [DisconnectedType()() for _ in inputs[1:]]
 
     def connection_pattern(self, node: Apply) -> list[list[bool]]:
         return [[i == 0, False] for i in range(len(node.inputs))]
+
+
+class _Reweighted(Kernel):
+    function = dirichlet_multinomial.reweighted
+    like = (0,)
 
 
 def observe(
