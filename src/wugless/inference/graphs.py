@@ -67,14 +67,15 @@ class Structure:
         ]
         made = {-1: inputs}
         for k, (node, places) in enumerate(self.steps):
-            arguments = [
-                _like(made[place[0]][place[1]] if isinstance(place, tuple) else place, old)
-                for place, old in zip(places, node.inputs, strict=True)
-            ]
+            arguments = [made[at[0]][at[1]] if isinstance(at, tuple) else at for at in places]
+            for i, old in enumerate(node.inputs):
+                if isinstance(old.type, ScalarType) and isinstance(arguments[i], pt.TensorVariable):
+                    arguments[i] = pt.scalar_from_tensor(arguments[i])
             if isinstance(node.op, SymbolicOp):  # only a call adapts it to the new types
                 made[k] = list(node.op(*arguments, return_list=True))
             else:
                 made[k] = node.op.make_node(*arguments).outputs
+            made[k] = [_like(new, old) for new, old in zip(made[k], node.outputs, strict=True)]
         return inputs, [made[step][output] for step, output in self.outputs]
 
 
@@ -90,18 +91,21 @@ def separate(parameters: Sequence[Variable], outputs: Sequence[Variable]) -> Str
             return None
         return np.asarray(_value(variable, known), _kind(variable)[0])
 
-    def lift(value: NDArray) -> tuple[int, int]:
+    def lift(value: NDArray, broadcasts: bool) -> tuple[int, int]:
         fortran = value.flags.f_contiguous and not value.flags.c_contiguous
-        structure.slots.append(Slot(value.dtype.name, tuple(n == 1 for n in value.shape), fortran))
+        ones = tuple(broadcasts and n == 1 for n in value.shape)
+        structure.slots.append(Slot(value.dtype.name, ones, fortran))
         structure.arrays.append(np.asarray(value, order="F" if fortran else "C"))
         return -1, len(structure.slots) - 1
 
-    def place(variable: Variable, literals: set[float]) -> Any:
+    def place(variable: Variable, literals: set[float], broadcasts: bool = True) -> Any:
         if variable in places:
             return places[variable]
         if (value := fixed(variable)) is None:
             return variable
-        return pt.constant(value) if value.size == 1 and value.item() in literals else lift(value)
+        if broadcasts and value.size == 1 and value.item() in literals:
+            return pt.constant(value)
+        return lift(value, broadcasts)
 
     for node in io_toposort(parameters, outputs):
         if any(isinstance(variable.type, RandomType) for variable in node.inputs):
@@ -115,8 +119,9 @@ def separate(parameters: Sequence[Variable], outputs: Sequence[Variable]) -> Str
         if identity not in seen:
             seen[identity] = len(structure.steps)
             power = isinstance(getattr(node.op, "scalar_op", None), Pow)
+            kernel = hasattr(node.op, "fingerprint")  # takes its arrays as they come
             inputs = [
-                place(variable, _EXPONENTS if power and k else _LITERALS)
+                place(variable, _EXPONENTS if power and k else _LITERALS, not kernel)
                 for k, variable in enumerate(node.inputs)
             ]
             structure.steps.append(_Step(node, inputs))
@@ -127,11 +132,15 @@ def separate(parameters: Sequence[Variable], outputs: Sequence[Variable]) -> Str
     return structure
 
 
-def evaluate(outputs: Sequence[Variable], given: dict[Variable, Any]) -> list[Any]:
-    """The values of `outputs`, without compiling. Random draws are the same on every call."""
-    known, rng = dict(given), np.random.default_rng(0)
+def evaluate(
+    outputs: Sequence[Variable], given: dict[Variable, Any], rng: np.random.Generator | None = None
+) -> list[Any]:
+    """The values of `outputs`, without compiling. Without `rng`, random draws are always alike."""
+    known, rng = dict(given), rng or np.random.default_rng(0)
     for node in io_toposort(list(given), outputs):
-        known |= {v: rng for v in node.inputs if isinstance(v.type, RandomType) and not v.owner}
+        for variable in node.inputs:
+            if isinstance(variable.type, RandomType) and variable not in known:
+                known[variable] = rng.spawn(1)[0]  # each draws from a copy of what it is given
         _perform(node, known)
     return [_value(output, known) for output in outputs]
 
@@ -166,9 +175,7 @@ def _kind(variable: Variable) -> tuple[str, tuple[bool, ...]]:
 
 
 def _like(new: Any, old: Any) -> Any:
-    """`new`, with what the type of `old` said apart from its sizes."""
-    if isinstance(old.type, ScalarType) and isinstance(new.type, pt.TensorType):
-        return pt.scalar_from_tensor(new)
+    """`new`, known to have length 1 wherever `old` was."""
     if isinstance(old.type, pt.TensorType):
         return pt.specify_broadcastable(new, *np.flatnonzero(old.type.broadcastable).tolist())
     return new

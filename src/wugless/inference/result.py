@@ -1,6 +1,7 @@
 """The result of every fit."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from wugless.errors import InputError, unknown
 from wugless.inference import storage
 from wugless.inference.checks import Check, run_checks
 from wugless.inference.diagnostics import Diagnosis
+from wugless.inference.sensitivity import power_scale
 from wugless.models.base import Model
 
 TABLE_DRAWS = 1000
@@ -69,6 +71,10 @@ class Fit:
         """Posterior predictive checks, on 500 replicates."""
         return run_checks(self.model, self.data, self.draws(CHECK_DRAWS), self._rng(3))
 
+    def sensitivity(self) -> pd.DataFrame:
+        """How much each parameter depends on the priors, by power scaling. Nothing is refitted."""
+        return self.labelled(self._sensitivity.copy())
+
     def predict(self, data: Any) -> pd.DataFrame:
         """The answer for other data. Groups are matched by label; new ones are drawn afresh."""
         table = self.model.predict(self.data, data, self.draws(TABLE_DRAWS), self._rng(1))
@@ -95,6 +101,10 @@ class Fit:
         """A table of results, with a column `simulated` if they rest on simulated data."""
         simulated = self.simulated or getattr(other_data, "simulated", False)
         return table.assign(simulated=True) if simulated else table
+
+    @cached_property
+    def _sensitivity(self) -> pd.DataFrame:
+        return power_scale(self.model, self.data, self.draws())
 
     def _rng(self, *stream: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, *stream])

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import product
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     import pymc as pm
 
 INTERVAL = (0.025, 0.975)
+_UNCOMPILED = {"mode": "FAST_COMPILE"}  # compiling would take longer, and cache the data
 
 # For each check, a value for each data set (row) and each part of the check (column).
 Statistics = dict[str, pd.DataFrame]
@@ -27,11 +29,15 @@ Statistics = dict[str, pd.DataFrame]
 class Model[Data](ABC):
     """A frozen spec. `priors` replaces default priors by name.
 
+    `auxiliary` names variables that only re-express others, as z does in effect = sd·z. They are
+    neither calibrated nor taken for priors.
+
     In every method, `draws` holds parameter values along a leading dimension `sample`.
     """
 
     priors: Mapping[str, Prior | str] = field(default_factory=dict)
 
+    auxiliary: ClassVar[tuple[str, ...]] = ()
     default_priors: ClassVar[Mapping[str, str]] = {}
 
     def __post_init__(self) -> None:
@@ -65,6 +71,10 @@ class Model[Data](ABC):
         priors = [f"{name} ~ {self.priors[name]}" for name in used]
         return "\n  ".join([type(self).__name__, *equations, *priors])
 
+    def prepared(self, data: Any) -> Data:
+        """The model's own kind of data, from a file or a DataFrame."""
+        return data
+
     def resolved(self, data: Data) -> Self:
         """The spec with every "auto" settled for `data`. Raises if it does not suit them."""
         return self
@@ -79,8 +89,12 @@ class Model[Data](ABC):
         Its attribute `given` says what the likelihood is conditional on.
         """
         model = self.build(data)
-        values = model.rvs_to_values[model.observed_RVs[0]].eval()
+        values = model.rvs_to_values[model.observed_RVs[0]].eval(**_UNCOMPILED)
         return xr.Dataset({"observed": xr.DataArray(values)}, attrs={"given": "the predictors"})
+
+    def with_observed(self, data: Data, values: NDArray) -> Data:
+        """`data`, labelled simulated, with a replicate from `simulate` as its observed values."""
+        raise NotImplementedError(f"To be calibrated, {type(self).__name__} needs with_observed.")
 
     def simulate(self, data: Data, draws: xr.Dataset, rng: np.random.Generator) -> NDArray:
         """A replicate of the observed values for each draw."""
@@ -88,7 +102,11 @@ class Model[Data](ABC):
 
         model = self.build(data)
         tree = pm.sample_posterior_predictive(
-            _one_chain(draws), model, random_seed=int(rng.integers(2**31)), progressbar=False
+            _one_chain(draws),
+            model,
+            random_seed=int(rng.integers(2**31)),
+            progressbar=False,
+            compile_kwargs=dict(_UNCOMPILED),
         )
         return tree["posterior_predictive"][model.observed_RVs[0].name].values[0]
 
@@ -98,7 +116,11 @@ class Model[Data](ABC):
 
         model = self.build(data)
         values = pm.compute_log_likelihood(
-            _one_chain(draws), model=model, extend_inferencedata=False, progressbar=False
+            _one_chain(draws),
+            model=model,
+            extend_inferencedata=False,
+            progressbar=False,
+            compile_kwargs=dict(_UNCOMPILED),
         )
         return values[model.observed_RVs[0].name].values[0][:, rows]
 
@@ -108,12 +130,8 @@ class Model[Data](ABC):
 
     def table(self, data: Data, draws: xr.Dataset, rng: np.random.Generator) -> pd.DataFrame:
         """The answer."""
-        values = {
-            f"{name}{list(at) if at else ''}": array.values[:, *at]
-            for name, array in draws.items()
-            for at in np.ndindex(array.shape[1:])
-        }
-        return pd.DataFrame({"term": list(values), **summary(np.column_stack([*values.values()]))})
+        values = scalars(draws)
+        return pd.DataFrame({"term": values.columns, **summary(values.to_numpy())})
 
     def details(
         self, data: Data, draws: xr.Dataset, rng: np.random.Generator
@@ -138,6 +156,17 @@ def summary(samples: NDArray) -> dict[str, Floats]:
     """The mean and the 95% equal-tailed interval over the first axis."""
     lower, upper = np.quantile(samples, INTERVAL, axis=0)
     return {"mean": samples.mean(axis=0), "lower": lower, "upper": upper}
+
+
+def scalars(draws: xr.Dataset) -> pd.DataFrame:
+    """Sample × element of every variable, with names such as h0[d, 1sg]."""
+    names = [
+        f"{name}[{', '.join(map(str, labels))}]" if labels else str(name)
+        for name, array in draws.items()
+        for labels in product(*(array[dim].values for dim in array.dims[1:]))
+    ]
+    flat = [array.values.reshape(draws.sizes["sample"], -1) for array in draws.values()]
+    return pd.DataFrame(np.hstack(flat), columns=names)
 
 
 def chunks(length: int, size: int = 500) -> list[slice]:

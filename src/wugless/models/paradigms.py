@@ -21,6 +21,7 @@ from wugless.models.conjugate import Conjugate
 from wugless.models.dirichlet_multinomial import factors, included, informative, log_probability
 from wugless.models.gap_checks import gap_statistics
 from wugless.models.paradigm_tables import paper_prior_tables, paradigm_table
+from wugless.models.replicates import with_counts
 
 if TYPE_CHECKING:
     import pymc as pm
@@ -45,6 +46,7 @@ class Paradigms(Model[Counts]):
     cell: str | None = None
     rule: GapRule = field(default_factory=GapRule)
 
+    auxiliary: ClassVar = ("class_z",)
     default_priors: ClassVar[Mapping[str, str]] = {
         "concentration": "LogNormal(2.5, 1.5)",
         "logit": "ZeroSumNormal(2)",
@@ -133,6 +135,10 @@ class Paradigms(Model[Counts]):
         table = fitted.to_dataset().drop_dims("attribute")
         table.attrs = {"given": "each lexeme's total"}
         return table.assign(observed=table["count"] * included(fitted))
+
+    def with_observed(self, data: Counts, values: NDArray) -> Counts:
+        rows, cells = informative(data), included(data)
+        return with_counts(data, rows[:, None] & cells, values[cells[rows]])
 
     def simulate(self, data: Counts, draws: xr.Dataset, rng: np.random.Generator) -> Ints:
         posterior = self._conjugate(data, data, draws, rng).take(informative(data))

@@ -1,10 +1,12 @@
 """The report of any fit: its model's own findings, then checks, diagnostics and methods."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 
 from wugless.inference.checks import Check
 from wugless.inference.result import Fit
+from wugless.inference.sensitivity import STEADY, THRESHOLD
 from wugless.report.findings import findings
 from wugless.report.page import Listing, Plot, Report, Section
 from wugless.report.style import BLUE, RED, panels, styled
@@ -22,8 +24,8 @@ _SOFTWARE = (
 
 
 @styled
-def of_fit(fit: Fit) -> Report:
-    """The report of a fit. `.save("report.html")` writes it."""
+def of_fit(fit: Fit, *, sensitivity: bool = False) -> Report:
+    """The report of a fit, with `fit.sensitivity()` if asked. `.save("report.html")` writes it."""
     own, checks = findings(fit.model, fit), fit.check()
     warnings = [] if fit.diagnosis.ok else [str(fit.diagnosis)]
     if fit.simulated:
@@ -43,6 +45,10 @@ def of_fit(fit: Fit) -> Report:
         Section("Diagnostics", [str(fit.diagnosis), *parameters]),
         Section("Methods", methods),
     ]
+    if sensitivity:
+        table = fit.sensitivity()
+        answer.append(_dependence(table))
+        sections.insert(-2, Section("Prior sensitivity", _sensitivity_blocks(table)))
     return Report(own.title, answer, sections, warnings)
 
 
@@ -54,6 +60,31 @@ def _verdict(checks: list[Check]) -> str:
         f"The model fails {len(failed)} of {len(checks)} posterior predictive checks, so it does "
         f"not describe these features of the data: {'; '.join(failed)}."
     )
+
+
+def _dependence(table: pd.DataFrame) -> str:
+    if table.empty:
+        return "No parameter was sampled, so there is no prior to scale."
+    moved = table[table["verdict"] != STEADY].sort_values("prior", ascending=False)["parameter"]
+    if moved.empty:
+        return f"None of the {len(table)} parameters is sensitive to the priors."
+    return (
+        f"Sensitive to the priors: {len(moved)} of {len(table)} parameters, above all "
+        f"{', '.join(moved[:3])}. Refit with other priors before you rely on them."
+    )
+
+
+def _sensitivity_blocks(table: pd.DataFrame) -> list[str | Listing]:
+    if table.empty:
+        return [_dependence(table)]
+    return [
+        _dependence(table),
+        "The columns say how far each posterior moves when the priors, or the likelihood, are made "
+        f"slightly stronger or weaker. A parameter is steady if its figure for the priors is under "
+        f"{THRESHOLD} (Kallioinen, Paananen, Bürkner & Vehtari 2024, Statistics and "
+        "Computing 34: 57).",
+        Listing(table.sort_values("prior", ascending=False)),
+    ]
 
 
 def _check_blocks(checks: list[Check], simulated: bool) -> list[str | Plot]:

@@ -1,0 +1,141 @@
+"""Simulation-based calibration: does fitting give the posterior that the model defines?
+
+Draw parameters from the prior and data from them, then fit. If all is right, the rank of a true
+value among its posterior draws is uniform (Talts et al. 2018, arXiv:1804.06788). The log-likelihood
+is ranked too, since a fit that ignored the data would pass on the parameters alone (Modrák et al.
+2025, Bayesian Analysis 20: 461–488).
+"""
+
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from wugless import runner
+from wugless.errors import InputError
+from wugless.inference.ranks import COVERAGES, DRAWS, LOG_LIKELIHOOD, Calibration
+from wugless.inference.result import Fit
+from wugless.inference.sampling import DiagnosticsWarning, fit
+from wugless.models.base import Model, scalars
+from wugless.seeds import resolve_seed
+
+if TYPE_CHECKING:
+    import pymc as pm
+
+LEAST_REPLICATES = 10
+_CHAINS = 2
+_ATTEMPTS = 100
+
+
+def calibrate(
+    model: Model,
+    data: Any,
+    *,
+    replicates: int = 200,
+    draws: int = 400,
+    tune: int | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    checkpoint: str | Path | None = None,
+    progress: Callable[[int, int], object] = lambda done, total: None,
+) -> Calibration:
+    """Refit `model` to data simulated from its prior, with the predictors of `data`.
+
+    Each fit has two chains of `draws`. Finished replicates are kept in the folder `checkpoint`,
+    if one is given, and are not fitted again.
+    """
+    if replicates < LEAST_REPLICATES:
+        raise InputError(f"replicates must be at least {LEAST_REPLICATES}, not {replicates}.")
+    if draws < DRAWS:
+        raise InputError(f"draws must be at least {DRAWS}, not {draws}.")
+    data, seed = model.prepared(data), resolve_seed(seed)
+    model = model.resolved(data)
+    sampling = {"draws": draws, "tune": tune, "chains": _CHAINS}
+    tasks = [runner.Task(_replicate, (model, data, sampling), seed, r) for r in range(replicates)]
+    results: list[runner.Result] = []
+    progress(0, replicates)
+    for result in runner.run(tasks, jobs=jobs, scheduler=scheduler, checkpoint=checkpoint):
+        results.append(result)
+        progress(len(results), replicates)
+    parts = [
+        xr.Dataset(
+            {name: (["quantity"] * x.ndim, x) for name, x in result.items() if name != "quantity"},
+            {"quantity": result["quantity"]},
+        )
+        for result in results
+    ]
+    runs = xr.concat(parts, "replicate", data_vars="all", join="inner")
+    varying = runs.isel(quantity=(runs["sd"] > 0).any("replicate").values)
+    return Calibration(model, str(data), varying.assign_attrs(simulated=1), seed)
+
+
+def prior_draw(built: "pm.Model", rng: np.random.Generator) -> xr.Dataset:
+    """One draw of every variable but the observed one, in the form of `Fit.draws`."""
+    from wugless.inference.graphs import evaluate
+
+    if not built.free_RVs:
+        raise InputError("The model samples no parameters, so there is nothing to calibrate.")
+    if built.potentials:
+        raise InputError("A model with a Potential cannot be simulated from its prior.")
+    variables, draw = [*built.free_RVs, *built.deterministics], xr.Dataset()
+    for variable, value in zip(variables, evaluate(variables, {}, rng), strict=True):
+        named = built.named_vars_to_dims.get(variable.name) or [None] * variable.ndim
+        dims = [dim or f"{variable.name}_dim_{k}" for k, dim in enumerate(named)]
+        draw[variable.name] = (["sample", *dims], np.asarray(value)[None])
+    labels = {dim: built.coords.get(str(dim)) for dim in draw.dims}
+    return draw.assign_coords({dim: list(at) for dim, at in labels.items() if at is not None})
+
+
+def _replicate(
+    model: Model, data: Any, sampling: dict[str, Any], rng: np.random.Generator
+) -> runner.Result:
+    """Data that the model refuses are drawn again, which biases nothing: ranks are uniform given
+    any condition on the data alone.
+    """
+    built = model.build(data)
+    for refused in range(_ATTEMPTS):
+        truth = prior_draw(built, rng)
+        try:
+            replicate = model.with_observed(data, model.simulate(data, truth, rng)[0])
+            with warnings.catch_warnings(action="ignore", category=DiagnosticsWarning):
+                fitted = fit(model, replicate, seed=int(rng.integers(2**31)), jobs=1, **sampling)
+        except InputError as error:
+            refusal = error
+            continue
+        return {**_compared(truth, fitted, rng), "refused": np.array(refused)}
+    raise refusal
+
+
+def _compared(truth: xr.Dataset, fitted: Fit, rng: np.random.Generator) -> runner.Result:
+    """For each quantity, where its true value lies in the posterior."""
+
+    def quantities(draws: xr.Dataset) -> pd.DataFrame:
+        total = fitted.model.log_likelihood(fitted.data, draws).reshape(draws.sizes["sample"], -1)
+        own = draws.drop_vars(fitted.model.auxiliary, errors="ignore")
+        return scalars(own).assign(**{LOG_LIKELIHOOD: total.sum(axis=1)})
+
+    posterior, true = quantities(fitted.draws()).align(quantities(truth), "inner", axis=1)
+    values, value = posterior.to_numpy(float), true.to_numpy(float)[0]
+    thinned = values[np.linspace(0, len(values), DRAWS, endpoint=False).astype(int)]
+    tied = (thinned == value).sum(axis=0)
+    rank = (thinned < value).sum(axis=0) + rng.integers(tied + 1)
+    sd, diagnostics = values.std(axis=0), fitted.diagnosis.table
+    result = {
+        "quantity": posterior.columns.to_numpy(str),
+        "true": value,
+        "mean": values.mean(axis=0),
+        "sd": np.where(sd > 1e-12 * abs(value), sd, 0),  # a constant, but for rounding
+        "rank": rank,
+        "position": (rank + rng.random(len(rank))) / (DRAWS + 1),
+        "divergences": np.array(fitted.diagnosis.divergences),
+        "r_hat": np.array(diagnostics["r_hat"].max()),
+    }
+    for name, share in COVERAGES.items():
+        lower, upper = np.quantile(values, [(1 - share) / 2, (1 + share) / 2], axis=0)
+        result[name] = (lower <= value) & (value <= upper)
+    return result
