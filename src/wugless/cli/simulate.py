@@ -8,13 +8,14 @@ import typer
 from typer import Argument, Option
 
 import wugless as wl
-from wugless.cli import options
+from wugless.cli import options, simulate_palatalization
 from wugless.cli.results import Results
 
 if TYPE_CHECKING:
     from wugless.simulate import Learning
 
 app = typer.Typer(help="Simulate generations of learners.", no_args_is_help=True)
+app.command()(simulate_palatalization.palatalization)
 
 _TABLES = ("lifetimes", "histograms", "survival", "cells", "spread", "persistence", "claims")
 _MOST_DRAWS = 200  # of a fit's paradigms; further runs use them again

@@ -1,16 +1,22 @@
 """The design of an artificial-grammar experiment: what each group is taught, and tested on."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from wugless.data.languages import artificial_language
 from wugless.data.pairs import Pairs
 from wugless.data.responses import Response, code_responses
 from wugless.data.segments import Word
+from wugless.data.ipa import ipa_features
+from wugless.data.spelling import Spelling
+from wugless.data.trials import Trials
 from wugless.errors import InputError
 
 ITEMS = 96
+STAND_INS = 20
+_NUMBERS = {"1": "I", "i": "I", "2": "II", "ii": "II"}
 
 type ByLanguage[T] = T | tuple[T, T]
 
@@ -69,3 +75,39 @@ def paper_design(
         for n, label in ((1, "I"), (2, "II"))
     }  # fmt: skip
     return Design(languages, languages["I"].tests[:items])
+
+
+def paper_language(label: object) -> str:
+    """I or II, for a label such as 1, ii or Language 2."""
+    number = re.sub(r"^l(ang(uage)?)?[\W_]*|\.0$", "", str(label).lower())
+    if number not in _NUMBERS:
+        raise InputError(
+            f"The language '{label}' is not the paper's I or II. Give the pairs that its subjects "
+            f"were taught, as {label}=FILE."
+        )
+    return _NUMBERS[number]
+
+
+def designs_of(trials: Trials, training: Mapping[str, Pairs] | None = None) -> list[Design]:
+    """The design behind some trials, given each language's `training` pairs.
+
+    Without those, the languages must be the paper's I and II. Unless the trials were simulated on
+    `paper_design()`, the stems that were taught are then unknown, and 20 generated sets stand in:
+    any one set would favour some items by chance.
+    """
+    items, labels = (tuple(trials.frame[name].unique()) for name in ("item", "language"))
+    if training:
+        if lacking := [label for label in labels if label not in training]:
+            raise InputError(f"There are no training pairs for the language '{lacking[0]}'.")
+        return [Design({label: training[label] for label in labels}, items)]
+    names = {label: paper_language(label) for label in labels}
+    usual = paper_design().languages["I"]
+    own_stems = trials.simulated and set(items) <= set(usual.tests)
+    spelling = usual.spelling
+    if not {s for item in items for s in ipa_features().split(item)} <= set(usual.features.values):
+        spelling = Spelling(ipa_features())
+    taught = (paper_design(stems=n).languages for n in range(1 if own_stems else STAND_INS))
+    return [
+        Design({k: replace(one[names[k]], spelling=spelling) for k in labels}, items)
+        for one in taught
+    ]

@@ -1,13 +1,16 @@
 """Coding a produced form: its suffix, and whether the stem's last consonant was palatalized."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from wugless.data.pairs import Pairs
 from wugless.data.segments import Word
 
 NO_SUFFIX = "∅"
 OTHER_SUFFIX = "other"
 
+_RUSSIAN_TRIGGERS = ("i", "ik", "ek", "ok")
 _VELARS = frozenset("kgxɣ")
 _PALATALS = frozenset("ʃʒɕʑʂʐ")
 
@@ -50,3 +53,18 @@ def code_responses(items: Sequence[Word], responses: Sequence[Word]) -> list[Res
         changed = is_palatal(form[at - 1]) and not is_palatal(item[-1])
         coded.append(Response("".join(form[at:]) or NO_SUFFIX, changed))
     return coded
+
+
+def palatalizing_suffixes(pairs: Pairs) -> tuple[str, ...]:
+    """Those before which most velars of a lexicon change.
+
+    In Russian they are those that Kapatsinski (2010) studies, since no native velar takes -ik.
+    """
+    coded = code_responses(pairs.inputs, pairs.outputs)
+    if pairs.spelling.russian:
+        return tuple(
+            filter({response.suffix for response in coded}.__contains__, _RUSSIAN_TRIGGERS)
+        )
+    velars = Counter(r for w, r in zip(pairs.inputs, coded, strict=True) if is_velar(w[-1]))
+    changing = (r for r in velars if velars[r] > velars[r._replace(palatalized=False)])
+    return tuple(response.suffix for response in changing)

@@ -1,14 +1,16 @@
 """Trials of a wug test: who was taught which language, and what they made of each novel word."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from wugless.data.ipa import ipa_features
-from wugless.data.responses import code_responses, is_velar
+from wugless.data.responses import Response, code_responses, is_velar
 from wugless.data.segments import Word
 from wugless.data.spelling import Spelling
 from wugless.data.tables import Table, read_table
@@ -49,6 +51,11 @@ class Trials:
             f"{len(self):,} {'SIMULATED ' * self.simulated}trials from {self.source}: "
             f"{', '.join(counted)}{left if self.missing else ''}"
         )
+
+    def chosen(self, candidates: Sequence[Response]) -> NDArray[np.int64]:
+        """Each trial's place among the candidates, or −1."""
+        coded = pd.MultiIndex.from_frame(self.frame[list(Response._fields)])
+        return pd.MultiIndex.from_tuples(candidates).get_indexer(coded)
 
     def table(self) -> pd.DataFrame:
         """The trials as `read_trials` reads them."""

@@ -1,7 +1,7 @@
 """Ranking fits by leave-one-out cross-validation (Vehtari, Gelman & Gabry 2017)."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -15,12 +15,13 @@ _VALUES_AT_ONCE = 4_000_000
 _MAX_PARETO_K = 0.7
 
 
-def compare(fits: Mapping[str, Fit]) -> pd.DataFrame:
+def compare(fits: Mapping[str, Fit], *, hold_out: str | None = None) -> pd.DataFrame:
     """The fits from best to worst, unrounded.
 
     `elpd` is the expected log predictive density, and `elpd_diff` its distance below the best,
     with standard errors `se` and `dse`. `p_loo` is the effective number of parameters.
     `unreliable` counts observations with a Pareto k above 0.7; `trusted` is the fit's diagnosis.
+    With `hold_out`, as "item" or "subject", whole groups are left out in place of observations.
     """
     if len(fits) < 2:
         raise InputError("A comparison needs at least two fits.")
@@ -34,7 +35,11 @@ def compare(fits: Mapping[str, Fit]) -> pd.DataFrame:
         if not observed.equals(reference):
             raise InputError(f"'{first}' and '{name}' were fitted to different observed data.")
     size = len(reference["observed"])
-    loos = {name: _pointwise(fit, size) for name, fit in fits.items()}
+    loos = {
+        name: _groupwise(fit, hold_out) if hold_out else _pointwise(fit, fit.log_likelihood, size)
+        for name, fit in fits.items()
+    }
+    size = len(loos[first])
     best = max((loo["elpd"] for loo in loos.values()), key=np.sum)
     rows = [
         {
@@ -53,7 +58,20 @@ def compare(fits: Mapping[str, Fit]) -> pd.DataFrame:
     return fits[first].labelled(table)
 
 
-def _pointwise(fit: Fit, size: int) -> pd.DataFrame:
+def _groupwise(fit: Fit, group: str) -> pd.DataFrame:
+    """It needs the model's `held_out`: draw × group, with a group's own effects integrated out."""
+    if not hasattr(fit.model, "held_out"):
+        raise InputError(f"{type(fit.model).__name__} cannot hold out a whole {group}.")
+    values, posterior = fit.model.held_out(fit.data, fit.draws(), group), fit.idata["posterior"]
+    coords = {name: posterior[name].values for name in ("chain", "draw")}
+    shaped = values.reshape(*map(len, coords.values()), -1)
+    array = xr.DataArray(shaped, coords, (*coords, "observation"))
+    return _pointwise(fit, lambda rows: array[..., rows], values.shape[1])
+
+
+def _pointwise(
+    fit: Fit, log_likelihood: Callable[[slice], xr.DataArray], size: int
+) -> pd.DataFrame:
     """ArviZ's PSIS-LOO, on as many observations at a time as fit in bounded memory."""
     import arviz_stats as az
 
@@ -61,7 +79,7 @@ def _pointwise(fit: Fit, size: int) -> pd.DataFrame:
     for rows in chunks(
         size, max(1, _VALUES_AT_ONCE // (posterior["chain"].size * posterior["draw"].size))
     ):
-        values = fit.log_likelihood(rows)
+        values = log_likelihood(rows)
         top = values.max(("chain", "draw"))
         lppd = top.values + np.log(np.exp((values - top).values).mean(axis=(0, 1)))
         part = pd.DataFrame({"lppd": lppd, "elpd": lppd, "k": 0.0})

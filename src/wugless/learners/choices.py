@@ -1,6 +1,7 @@
 """How a subject responds, given a learner: one set of candidates, a temperature and lapses."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from wugless.data.counts import Floats
 from wugless.data.design import Design
+from wugless.data.forecast import Forecast
 from wugless.data.responses import Response, code_responses
 from wugless.data.trials import Trials
 from wugless.errors import InputError
@@ -74,5 +76,18 @@ def locate(trials: Trials, design: Design) -> NDArray[np.int64]:
         if (at < 0).any():
             label = frame[name].iloc[at.argmin()]
             raise InputError(f"{trials.source} has the {name} '{label}', which the design lacks.")
-    suffix = pd.Index([c.suffix for c in design.candidates[::2]]).get_indexer(frame["suffix"])
-    return np.array([*places, np.where(suffix < 0, -1, 2 * suffix + frame["palatalized"])])
+    return np.array([*places, trials.chosen(design.candidates)])
+
+
+def forecast(trials: Trials, learner: PairLearner, designs: Sequence[Design]) -> Forecast:
+    """The trials with the learner's probabilities, averaged over designs that differ in stems."""
+    language, item, chosen = locate(trials, designs[0])
+    kept, candidates = chosen >= 0, designs[0].candidates
+    if 2 * kept.sum() < len(kept):
+        taught = ", ".join(candidate.suffix for candidate in candidates[::2])
+        raise InputError(
+            f"{trials.source}: most responses have no suffix that is taught ({taught})."
+        )
+    grammar = np.mean([choice_probabilities(learner, design) for design in designs], axis=0)
+    usable = replace(trials, frame=trials.frame[kept].reset_index(drop=True))
+    return Forecast(usable, candidates, grammar[language, item][kept], int((~kept).sum()))

@@ -1,7 +1,6 @@
 """The algorithm's settings, and learning from tableaux or from pairs."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
@@ -15,6 +14,7 @@ from wugless.data.pairs import Pairs
 from wugless.data.palatalization_tableaux import CONSTRAINT_SETS
 from wugless.data.tableaux import Tableaux
 from wugless.errors import InputError, unknown
+from wugless.learners.constraint_kinds import faithfulness
 from wugless.learners.gla.grammar import ConstraintGrammar
 from wugless.learners.gla.kernel import DECISIONS, UPDATES, Engine, Floats
 from wugless.learners.gla.stages import Stages, suffixes_of
@@ -25,7 +25,6 @@ from wugless.seeds import resolve_seed
 SNAPSHOTS = 10  # of the weights, for each plasticity
 MAX_RUNS = 10_000
 MAX_DATA = 10**11
-_FAITHFULNESS = re.compile(r"(ident|id\b|max|dep|faith)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -178,7 +177,7 @@ class GLA:
         for name in self.initial_weights:
             if name not in names:
                 raise unknown("constraint", name, names)
-        faithful = tableaux.faithfulness or [bool(_FAITHFULNESS.match(name)) for name in names]
+        faithful = faithfulness(tableaux)
         if self.faithfulness is not None and not any(faithful):
             raise InputError(
                 "No constraint's name starts with Ident, Max, Dep or Faith. Set the initial "

@@ -1,0 +1,129 @@
+"""``wugless compare``"""
+
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import wugless as wl
+from wugless.cli import fitting, options
+from wugless.cli import grammar_data as given
+from wugless.cli.results import Results
+from wugless.seeds import resolve_seed
+
+if TYPE_CHECKING:
+    from wugless.data import Pairs
+
+TABLE, TRIALS = "compare.csv", "simulated-trials.csv"
+LEARNERS = "mgl, mgl-summed, mgl-two-stages, schemas, conditional-schemas, harmonic-grammar or gla"
+
+
+def _simulated(text: str, **more: Any) -> Any:
+    return Option(help=text, rich_help_panel="Simulated experiments", **more)
+
+
+def compare(
+    sources: Annotated[
+        list[str] | None,
+        Argument(metavar="[TRIALS | FIT FIT...]", help="A table of trials, or saved fits to rank."),
+    ] = None,
+    learner: Annotated[
+        list[str] | None,
+        Option(help=f"{LEARNERS}. May be repeated. Default: mgl, schemas and harmonic-grammar."),
+    ] = None,
+    training: Annotated[
+        list[str] | None,
+        Option(metavar="LANGUAGE=PAIRS", help="What a language's subjects were taught. Repeat it."),
+    ] = None,
+    constraints: Annotated[
+        str, Option(help="A CSV file of constraints, or auto, general or specific.")
+    ] = "general",
+    features: given.Features = None,
+    simulate: Annotated[
+        str | None, _simulated("Compare on one experiment made by this one.", metavar="LEARNER")
+    ] = None,
+    recovery: Annotated[
+        int | None, _simulated("How often the true learner wins, in N each.", metavar="N")
+    ] = None,
+    subjects: Annotated[int, _simulated("Subjects for each language.")] = 15,
+    items: Annotated[int, _simulated("Novel words for each subject.")] = 96,
+    lapse: Annotated[float, _simulated("Share of responses made at random.")] = 0.05,
+    temperature: Annotated[float, _simulated("Under 1 sharpens the choice.")] = 1.0,
+    spread: Annotated[float, _simulated("SD of subjects' likings, in log-odds.")] = 0.5,
+    prior: fitting.Priors = None,
+    show_model: fitting.ShowModel = False,
+    draws: fitting.Draws = None,
+    tune: fitting.Tune = None,
+    chains: fitting.Chains = 4,
+    target_accept: fitting.TargetAccept = None,
+    out: options.Out = None,
+    overwrite: options.Overwrite = False,
+    seed: options.Seed = None,
+    jobs: options.Jobs = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Rank rules, schemas and Harmonic Grammar by how well they predict the same responses."""
+    sources, seed = sources or [], resolve_seed(seed)
+    rules = given.constraints_from(constraints)
+    learners = wl.learners.named_learners(learner or wl.learners.RIVALS, rules)
+    names = [TABLE, *(f"fit-{name}.nc" for name in learners), *[TRIALS] * bool(simulate)]
+    results = Results("compare", names, out, overwrite, quiet)
+    if show_model:
+        typer.echo(wl.models.Responding(priors=fitting.priors_from(prior)))
+        return
+    if [bool(sources), simulate is not None, recovery is not None].count(True) != 1:
+        raise wl.InputError("Give one of: a table of trials, saved fits, --simulate or --recovery.")
+    if training and len(sources) != 1:
+        raise wl.InputError("--training goes with a table of trials.")
+    people: dict[str, Any] = {
+        "subjects": subjects, "lapse": lapse, "temperature": temperature, "spread": spread,
+        "seed": seed,
+    }  # fmt: skip
+    if recovery is not None:
+        with results.working("Simulating experiments"):
+            design = wl.data.paper_design(items)
+            table = wl.studies.learner_recovery(learners, design, runs=recovery, **people)
+        settings = ", ".join(f"{name} {n}" for name, n in {"items": items, **people}.items())
+        results.publish(wl.report.of_recovery(table, f"Settings: {settings}."), {TABLE: table})
+        return
+    files: dict[str, Any] = {}
+    if len(sources) > 1 or any(source.endswith(".nc") for source in sources):
+        ranking = wl.studies.rank_fits({source: wl.load(source) for source in sources})
+    else:
+        from wugless.inference.sampling import DiagnosticsWarning
+
+        if simulate:
+            (true,) = wl.learners.named_learners([simulate], rules).values()
+            design = wl.data.paper_design(items)
+            trials, taught = wl.simulate.experiment(true, design, **people), design.languages
+            files[TRIALS] = trials.table()
+        else:
+            embedded = options.is_embedded(sources[0], "trials")
+            trials = (wl.data.load if embedded else wl.data.read_trials)(sources[0])
+            taught = labelled_pairs(training or [], features)
+        results.say(f"Read {trials}")
+        with warnings.catch_warnings(action="ignore", category=DiagnosticsWarning):
+            ranking = wl.studies.compare_learners(
+                trials, learners, taught, priors=fitting.priors_from(prior), seed=seed, jobs=jobs,
+                draws=draws, tune=tune, chains=chains, target_accept=target_accept,
+                progress=results.interactive,
+            )  # fmt: skip
+        files |= {f"fit-{name}.nc": fit.save for name, fit in ranking.fits.items()}
+    with results.working("Checking the fits and writing the report"):
+        report = wl.report.of_ranking(ranking)
+    results.publish(report, {TABLE: ranking.table, **files})
+    if not ranking.table["trusted"].all():
+        raise typer.Exit(3)
+
+
+def labelled_pairs(
+    arguments: list[str], features: str | None, test: Path | None = None
+) -> "dict[str, Pairs]":
+    """From arguments such as II=mine.csv. One without a label is its own."""
+    named = {}
+    for text in arguments:
+        label, _, source = ("", "", text) if Path(text).exists() else text.partition("=")
+        named[label or source] = given.pairs_from(source or label, features, test, False, "utf-8")
+    return named

@@ -1,0 +1,1 @@
+"""Maximum Entropy Harmonic Grammar (Goldwater & Johnson 2003), without MCMC."""

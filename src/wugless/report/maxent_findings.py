@@ -1,0 +1,106 @@
+"""What the report says of a `MaxEnt` fit."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from wugless.data.tableaux import Tableaux
+from wugless.inference.result import Fit
+from wugless.learners.maxent.identification import CONFOUNDED, IDENTIFIED, INERT, UNBOUNDED
+from wugless.learners.maxent.weights import Contrasts
+from wugless.models.maxent import MaxEnt
+from wugless.report.findings import Findings, findings
+from wugless.report.page import Listing, Plot, Section
+from wugless.report.style import BLUE, GREY, ORANGE, panels
+
+_SHOWN = 12
+_DRAWN = 40
+_LISTED = 5_000
+_GOLDWATER = (
+    "Goldwater, S. & M. Johnson. 2003. Learning OT constraint rankings using a maximum entropy "
+    "model. Proceedings of the Stockholm Workshop on Variation within Optimality Theory: 111–120."
+)
+
+
+@findings.register
+def _findings(model: MaxEnt, fit: Fit) -> Findings:
+    weights, predictions = fit.table(), fit.table("predictions")
+    key = (
+        "map is the most probable set of weights; mean, sd, lower and upper describe the posterior. "
+        "Only the prior sets an inert weight, the upper end of an unbounded one, and how confounded "
+        "ones share their work."
+    )
+    plot = Plot(
+        _figure(weights, predictions, fit.simulated),
+        "Left: posterior means and 95% intervals, grey where the prior has a say; a cross is the "
+        "MAP. Right: each candidate's observed share against its probability.",
+    )
+    more = f"The first {_LISTED:,} candidates." if len(predictions) > _LISTED else ""
+    sections = [
+        Section("Weights", [plot, Listing(weights, key)]),
+        Section("Candidates", [Listing(predictions.head(_LISTED), more)]),
+    ]
+    methods = (
+        "Constraint weights of a Maximum Entropy grammar (Goldwater & Johnson 2003) were inferred "
+        "from the candidates' frequencies, with Normal priors cut off at 0."
+    )
+    if model.by:
+        tables = [
+            Listing(fit.table("variation"), f"The standard deviation of a weight by {model.by}."),
+            Listing(fit.table("groups").head(_LISTED), f"Each {model.by}'s own weights."),
+        ]
+        sections.insert(1, Section(f"Variation by {model.by}", tables))
+        methods += f" Weights varied by {model.by}, with partial pooling."
+    answer = [*_answer(model, fit.data, weights), *_caveats(fit.data, weights)]
+    return Findings(f"MaxEnt weights: {fit.data.source}", answer, sections, methods, [_GOLDWATER])
+
+
+def _answer(model: MaxEnt, data: Tableaux, weights: pd.DataFrame) -> list[str]:
+    fit = Contrasts.of(data).log_likelihood(weights["map"].to_numpy())
+    pooled = f", which ignores variation by {model.by}," if model.by else ""
+    which = f"The {_SHOWN} heaviest" if len(weights) > _SHOWN else "The"
+    return [
+        f"The log-likelihood at the MAP{pooled} is {fit:.3f}. {which} weights, with 95% intervals:",
+        *(
+            f"  {row.constraint}: MAP {row.map:.2f}, mean {row.mean:.2f} ({row.lower:.2f} to "
+            f"{row.upper:.2f}){'' if row.status == IDENTIFIED else f', {row.status}'}"
+            for row in weights.nlargest(_SHOWN, "mean").itertuples()
+        ),
+    ]
+
+
+def _caveats(data: Tableaux, weights: pd.DataFrame) -> list[str]:
+    confounded = weights[weights["status"] == CONFOUNDED]
+    families = dict.fromkeys(
+        ", ".join(sorted([row.constraint, *row.confounded_with.split("; ")]))
+        for row in confounded.itertuples()
+    )
+    lines = [f"The data cannot tell these apart: {family}." for family in families]
+    for status, text in (
+        (UNBOUNDED, "The data set no upper limit on"),
+        (INERT, "The data say nothing of"),
+    ):
+        if names := ", ".join(weights.loc[weights["status"] == status, "constraint"]):
+            lines.append(f"{text}: {names}.")
+    if (data.frequencies % 1).any():
+        lines.append(
+            "Some frequencies are fractions. They were taken as numbers of tokens: if they are "
+            "proportions, the intervals mean nothing until you give the counts."
+        )
+    return lines
+
+
+def _figure(weights: pd.DataFrame, predictions: pd.DataFrame, simulated: bool) -> Figure:
+    shown = weights.nlargest(_DRAWN, "mean")[::-1]
+    height = max(3.2, 0.2 * len(shown) + 0.8)
+    figure, (left, right) = panels(1, 2, height=height, simulated=simulated)
+    at, colours = np.arange(len(shown)), np.where(shown["status"] == IDENTIFIED, BLUE, GREY)
+    left.hlines(at, shown["lower"], shown["upper"], colors=colours)
+    left.scatter(shown["mean"], at, c=colours, s=20)
+    left.scatter(shown["map"], at, c=ORANGE, marker="x", s=20)
+    left.set_yticks(at, [name[:30] for name in shown["constraint"]])
+    left.set_xlabel("weight")
+    right.axline((0, 0), slope=1, color=GREY, linewidth=0.8)
+    right.scatter(predictions["mean"], predictions["observed"], s=12, alpha=0.4, linewidths=0)
+    right.set(xlabel="probability", ylabel="observed share", box_aspect=1)
+    return figure

@@ -1,0 +1,132 @@
+"""Reports on rival models: their ranking, and how often the true learner wins."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from wugless.report.page import Listing, Plot, Report, Section
+from wugless.report.style import BLUE, GREY, panels, styled
+
+if TYPE_CHECKING:
+    from wugless.studies.rival_learners import Ranking
+
+SIMULATED = "SIMULATED DATA: these results are no evidence about any language."
+_LEAST_LEAD = 4  # under this, the standard error of a difference is unreliable
+_LOO = (
+    "Vehtari, A., A. Gelman & J. Gabry. 2017. Practical Bayesian model evaluation using "
+    "leave-one-out cross-validation and WAIC. Statistics and Computing 27: 1413–1432."
+)
+
+
+@styled
+def of_ranking(ranking: "Ranking") -> Report:
+    """The report of `wl.studies.compare_learners` or `rank_fits`."""
+    fits, table = ranking.fits, ranking.table
+    first, best = next(iter(fits.values())), table["model"].iloc[0]
+    warnings = [f"{name}: {fit.diagnosis}" for name, fit in fits.items() if not fit.diagnosis.ok]
+    checks = {name: fit.check() for name, fit in fits.items()}
+    failed = "; ".join(check.name for check in checks[best] if not check.passed)
+    answer = [_verdict(str(unit), rows) for unit, rows in table.groupby("held_out", sort=False)]
+    answer.append(
+        f"Even {best} fails these posterior predictive checks: {failed}."
+        if failed
+        else f"{best} passes its posterior predictive checks."
+    )
+    if ranking.stand_ins:
+        answer.append(
+            f"The words that were taught are unknown, so each learner is averaged over "
+            f"{ranking.stand_ins} sets of generated stems. Give the real ones with --training."
+        )
+    key = (
+        "elpd is the expected log-probability of what is held out, and elpd_diff the distance below "
+        "the best, with standard error dse. unreliable counts Pareto k above 0.7."
+    )
+    distances = Plot(
+        _distances(table, first.simulated), "Distance below the best, with two standard errors."
+    )
+    sections = [Section("Ranking", [distances, Listing(table, key)])]
+    if "subject" in set(table["held_out"]):
+        responses = {name: fit.table("responses") for name, fit in fits.items()}
+        caption = "Grey bars are the observed shares; lines hold 95% of each learner's replicates."
+        terms = pd.concat({name: fit.table() for name, fit in fits.items()}, names=["learner"])
+        blocks = [Plot(_shares(responses, first.simulated), caption), Listing(terms.reset_index(0))]
+        sections.append(Section("Responses", blocks))
+    lines = [f"{name}. {check}" for name, own in checks.items() for check in own]
+    methods = [
+        "Held-out predictions are by Pareto-smoothed importance sampling (Vehtari, Gelman & Gabry "
+        f"2017), with seed {first.seed}.",
+        *dict.fromkeys(str(fit.model) for fit in fits.values()),
+        f"Data: {first.data}.",
+        _LOO,
+    ]
+    sections += [
+        Section("Checks", lines),
+        Section("Diagnostics", [f"{name}. {fit.diagnosis}" for name, fit in fits.items()]),
+        Section("Methods", methods),
+    ]
+    return Report("Comparison", answer, sections, warnings + [SIMULATED] * first.simulated)
+
+
+def of_recovery(table: pd.DataFrame, settings: str = "") -> Report:
+    """The report of `wl.studies.learner_recovery`."""
+    answer = [
+        f"When {row['true']} is true, it wins {row[row['true']]:.0%} of {row['runs']} experiments."
+        for _, row in table.iterrows()
+    ]
+    caption = "Each row's learner made the experiments; each column gives the share that one won."
+    method = (
+        "The winner has the highest likelihood with its lapse rate and temperature integrated out, "
+        f"and all subjects taken to be alike. {settings}"
+    )
+    sections = [Section("Winners", [Listing(table, caption)]), Section("Methods", [method])]
+    return Report("How often the true learner wins", answer, sections, [SIMULATED])
+
+
+def _verdict(unit: str, rows: pd.DataFrame) -> str:
+    best, *others = rows.to_dict("records")
+    behind = ", ".join(f"{r['model']} by {-r['elpd_diff']:.1f} ± {r['dse']:.1f}" for r in others)
+    close = [r["model"] for r in others if -r["elpd_diff"] < max(2 * r["dse"], _LEAST_LEAD)]
+    text = f"Holding out each {unit}, {best['model']} leads {behind}."
+    if close:
+        text += f" That is too close to rule out {' or '.join(close)}."
+    if worst := rows["unreliable"].max():
+        text += f" The estimate is unreliable for {worst} {unit}{'s' * int(worst > 1)}."
+    return text
+
+
+def _distances(table: pd.DataFrame, simulated: bool) -> Figure:
+    units, names = table.groupby("held_out", sort=False), table["model"].unique()[::-1]
+    figure, axes = panels(
+        1, len(units), height=1.3 + 0.3 * len(names), simulated=simulated, squeeze=False,
+        sharex=True, sharey=True,
+    )  # fmt: skip
+    for panel, (unit, rows) in zip(axes[0], units, strict=True):
+        own = rows.set_index("model").loc[names]
+        panel.axvline(0, color=GREY, linewidth=0.8)
+        panel.errorbar(own["elpd_diff"], names, xerr=2 * own["dse"], fmt="o", color=BLUE)
+        panel.set(title=f"by {unit}", xlabel="elpd", ymargin=0.25)
+    return figure
+
+
+def _shares(responses: Mapping[str, pd.DataFrame], simulated: bool) -> Figure:
+    observed = next(iter(responses.values()))
+    languages, kinds = observed["language"].unique().tolist(), observed["stems"].unique().tolist()
+    figure, axes = panels(
+        len(languages), len(kinds), height=0.6 + 2 * len(languages), simulated=simulated,
+        squeeze=False, sharey=True,
+    )  # fmt: skip
+    shifts = np.linspace(-0.3, 0.3, len(responses))
+    for _, rows in observed.groupby(["language", "stems"]):
+        language, kind = rows.iloc[0][["language", "stems"]]
+        panel, at = axes[languages.index(language), kinds.index(kind)], np.arange(len(rows))
+        panel.bar(at, rows["observed"], color=GREY, alpha=0.35)
+        for k, (name, table) in enumerate(responses.items()):
+            ends = table.loc[rows.index, ["lower", "upper"]].to_numpy().T
+            panel.vlines(at + shifts[k], *ends, color=f"C{k}", linewidth=3, label=name)
+        panel.set_xticks(at, [text.replace(" + ", "\n+ ") for text in rows["candidate"]])
+        panel.set_title(f"Language {language}, {kind} stems", loc="left", fontsize=9)
+    figure.legend(*panel.get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    return figure
