@@ -1,7 +1,6 @@
 """``wugless compare``"""
 
 import warnings
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -11,10 +10,11 @@ import wugless as wl
 from wugless.cli import fitting, options
 from wugless.cli import grammar_data as given
 from wugless.cli.results import Results
+from wugless.cli.table_options import side_file, table_file, with_table_options
 from wugless.seeds import resolve_seed
 
 if TYPE_CHECKING:
-    from wugless.data import Pairs
+    from wugless.data import Pairs, Trials
 
 TABLE, TRIALS = "compare.csv", "simulated-trials.csv"
 LEARNERS = "mgl, mgl-summed, mgl-two-stages, schemas, conditional-schemas, harmonic-grammar or gla"
@@ -24,10 +24,14 @@ def _simulated(text: str, **more: Any) -> Any:
     return Option(help=text, rich_help_panel="Simulated experiments", **more)
 
 
+@with_table_options
 def compare(
     sources: Annotated[
         list[str] | None,
-        Argument(metavar="[TRIALS | FIT FIT...]", help="A table of trials, or saved fits to rank."),
+        Argument(
+            metavar="[TRIALS | FIT FIT...]",
+            help="Trials, or saved fits. Default: simulated-experiment.",
+        ),
     ] = None,
     learner: Annotated[
         list[str] | None,
@@ -73,6 +77,8 @@ def compare(
     if show_model:
         typer.echo(wl.models.Responding(priors=fitting.priors_from(prior)))
         return
+    if simulate is None and recovery is None:
+        sources = sources or options.embedded("trials")[:1]
     if [bool(sources), simulate is not None, recovery is not None].count(True) != 1:
         raise wl.InputError("Give one of: a table of trials, saved fits, --simulate or --recovery.")
     if training and len(sources) != 1:
@@ -100,9 +106,7 @@ def compare(
             trials, taught = wl.simulate.experiment(true, design, **people), design.languages
             files[TRIALS] = trials.table()
         else:
-            embedded = options.is_embedded(sources[0], "trials")
-            trials = (wl.data.load if embedded else wl.data.read_trials)(sources[0])
-            taught = labelled_pairs(training or [], features)
+            trials, taught = _trials(sources[0]), _training(training or [], features)
         results.say(f"Read {trials}")
         with warnings.catch_warnings(action="ignore", category=DiagnosticsWarning):
             ranking = wl.studies.compare_learners(
@@ -118,12 +122,21 @@ def compare(
         raise typer.Exit(3)
 
 
-def labelled_pairs(
-    arguments: list[str], features: str | None, test: Path | None = None
-) -> "dict[str, Pairs]":
-    """From arguments such as II=mine.csv. One without a label is its own."""
-    named = {}
+def _trials(source: str) -> "Trials":
+    if source in options.embedded("trials"):
+        return wl.data.load(source)
+    return wl.data.read_trials(table_file(source))
+
+
+def _training(arguments: list[str], features: str | None) -> "dict[str, Pairs]":
+    taught = {}
     for text in arguments:
-        label, _, source = ("", "", text) if Path(text).exists() else text.partition("=")
-        named[label or source] = given.pairs_from(source or label, features, test, False, "utf-8")
-    return named
+        label, _, source = (part.strip() for part in text.partition("="))
+        if not label or not source:
+            raise wl.InputError(f"--training {text}: write LANGUAGE=PAIRS, as in I=mine.csv.")
+        if source in options.embedded("pairs"):
+            taught[label] = given.pairs_from(source, features, None, False)
+        else:  # --column and --sheet are for the trials
+            table = side_file(features) if features else None
+            taught[label] = wl.data.read_pairs(side_file(source), features=table)
+    return taught

@@ -10,11 +10,13 @@ import wugless as wl
 from wugless.cli import fitting, options
 from wugless.cli import grammar_data as given
 from wugless.cli.results import Results
+from wugless.cli.table_options import table_file, with_table_options
 
 _TABLES = ("weights", "predictions", "variation", "groups")
 _PRIOR = re.compile(r"\s*(.*\S)\s*=\s*(\w+\s*\(.*\))\s*")
 
 
+@with_table_options
 def maxent(
     source: Annotated[
         str,
@@ -37,11 +39,15 @@ def maxent(
             metavar="CONSTRAINT", help="One whose weight varies. May be repeated. Default: all."
         ),
     ] = None,
+    map_only: Annotated[
+        bool, Option("--map-only", help="Find the most probable weights; sample nothing.")
+    ] = False,
     distribution: Annotated[
         Path | None, Option(help="An OTGrammar's PairDistribution. Default: of the same name.")
     ] = None,
-    keep_untrained: given.KeepUntrained = False,
-    encoding: given.Encoding = "utf-8",
+    keep_untrained: Annotated[
+        bool, Option(help="Predict tableaux with no winner, or else refuse them.")
+    ] = True,
     prior: fitting.Priors = None,
     show_model: fitting.ShowModel = False,
     draws: fitting.Draws = None,
@@ -58,9 +64,9 @@ def maxent(
     names = [*(f"{name}.csv" for name in _TABLES), fitting.FIT]
     results = Results("maxent", names, out, overwrite, quiet)
     if by and by.lower() != "word":
-        data = wl.data.read_grouped_tableaux(source, by)
+        data = wl.data.read_grouped_tableaux(table_file(source), by)
     else:
-        data = given.tableaux_from(source, distribution, keep_untrained, encoding)
+        data = given.tableaux_from(source, distribution, keep_untrained)
     # Split at the last = before the distribution: a constraint's own name may hold one.
     own = {m[1]: m[2] for text in prior or () if (m := _PRIOR.fullmatch(text))}
     own |= fitting.priors_from([text for text in prior or () if not _PRIOR.fullmatch(text)])
@@ -72,6 +78,14 @@ def maxent(
         by=by and by.lower(),
         varying=tuple(varying or ()),
     )
+    if map_only and not show_model:
+        if by:
+            raise wl.InputError("Variation needs sampling: leave out --map-only or --by.")
+        results.say(f"Read {data}")
+        weights = model.map_table(data)
+        weights = weights.assign(generated="yes") if data.generated else weights
+        results.publish(wl.report.of_map(data, weights), {"weights.csv": weights})
+        return
     sampling = {"draws": draws, "tune": tune, "chains": chains, "target_accept": target_accept}
     fitting.fit_and_publish(
         model, data, results, show_model=show_model, answer="weights", seed=seed, jobs=jobs,

@@ -9,19 +9,22 @@ from typer import Argument, Option
 import wugless as wl
 from wugless.cli import grammar_data as given
 from wugless.cli import options
-from wugless.cli.compare import LEARNERS, labelled_pairs
+from wugless.cli.compare import LEARNERS
 from wugless.cli.results import Results
+from wugless.cli.table_options import with_table_options
 
 _TABLES = ("palatalization.csv", "claims.csv")
 _MOST_DRAWS = 200  # of a fit's rates; further runs use them again
 
 
+@with_table_options
 def palatalization(
     sources: Annotated[
         list[str] | None,
         Argument(
             metavar="[PAIRS]...",
-            help="Lexicons: files or embedded sets. Default: the Russian verbs and diminutives.",
+            help="Lexicons: files or embedded sets, or LABEL=PAIRS. "
+            "Default: the Russian verbs and diminutives.",
         ),
     ] = None,
     learner: Annotated[str, Option(help=f"{LEARNERS}.")] = "mgl",
@@ -68,7 +71,10 @@ def palatalization(
     conditions = list(dict.fromkeys([plain, *variants]))
     if (features or test) and not sources:
         raise wl.InputError("--features and --test need the lexicons to be named.")
-    lexicons = labelled_pairs(sources or [], features, test)
+    lexicons = {}
+    for text in sources or ():
+        label, _, source = (text, "", "") if Path(text).exists() else text.partition("=")
+        lexicons[label] = given.pairs_from(source or label, features, test, False)
     fitted = None if fit is None else wl.load(fit)
     checkpoint, seed = results.checkpoint((repr(lexicons), speaker, conditions, fit, runs), seed)
     start = fitted and fitted.latent(min(max(runs, 1), _MOST_DRAWS), seed=seed)

@@ -1,15 +1,15 @@
 """The design of an artificial-grammar experiment: what each group is taught, and tested on."""
 
-from collections.abc import Mapping
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
+from wugless.data.ipa import ipa_features
 from wugless.data.languages import artificial_language
 from wugless.data.pairs import Pairs
 from wugless.data.responses import Response, code_responses
 from wugless.data.segments import Word
-from wugless.data.ipa import ipa_features
 from wugless.data.spelling import Spelling
 from wugless.data.trials import Trials
 from wugless.errors import InputError

@@ -1,17 +1,16 @@
 """Tableaux with a further column, such as the subject who gave each response."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import pandas as pd
 
 from wugless.data.tableaux import Tableaux
-from wugless.data.tableaux_table import _from_table
-from wugless.data.tables import Table, read_table
+from wugless.data.tableaux_table import tableaux_in
+from wugless.data.tables import TableSource, read_table
 from wugless.errors import InputError
 
 
-def read_grouped_tableaux(source: str | Path | pd.DataFrame, by: str) -> Tableaux:
+def read_grouped_tableaux(source: TableSource, by: str) -> Tableaux:
     """A table of `input`, `output`, `frequency`, the column `by`, and constraints.
 
     Each group has a tableau of its own for an input. An empty label continues the one above.
@@ -22,9 +21,9 @@ def read_grouped_tableaux(source: str | Path | pd.DataFrame, by: str) -> Tableau
     if groups.isna().any():
         raise table.error(groups.index[0], f"column '{groups.name}' is empty.")
     frame = table.frame.drop(columns=groups.name).assign(**{str(inputs.name): inputs.fillna("")})
-    whole = _from_table(Table(frame, table.source))
+    whole = tableaux_in(replace(table, frame=frame))
     output = table.column("output" if table.find("output") else "candidate")
-    given = pd.to_numeric(table.column("frequency"), errors="coerce").fillna(0)
+    given = pd.Series(table.numbers("frequency"), groups.index).fillna(0)
     counts = given.groupby([groups, inputs, output], sort=False).sum()
     spans = dict(zip(whole.inputs, whole.spans(), strict=True))
     keys = list(dict.fromkeys(zip(groups, inputs, strict=True)))

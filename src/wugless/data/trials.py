@@ -1,8 +1,7 @@
 """Trials of a wug test: who was taught which language, and what they made of each novel word."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -13,7 +12,7 @@ from wugless.data.ipa import ipa_features
 from wugless.data.responses import Response, code_responses, is_velar
 from wugless.data.segments import Word
 from wugless.data.spelling import Spelling
-from wugless.data.tables import Table, read_table
+from wugless.data.tables import Table, TableSource, read_table
 from wugless.errors import InputError
 
 if TYPE_CHECKING:
@@ -82,7 +81,7 @@ class Trials:
         return cls(frame, attrs["source"], bool(attrs["simulated"]), int(attrs["missing"]))
 
 
-def read_trials(source: str | Path | pd.DataFrame) -> Trials:
+def read_trials(source: TableSource) -> Trials:
     """A table of `subject`, `language`, `item` and `response`, the last two in IPA.
 
     Columns `suffix` and `palatalized` replace the coding of `response`, and `final` the item's
@@ -99,7 +98,7 @@ def read_trials(source: str | Path | pd.DataFrame) -> Trials:
     absent = np.any([whole.column(name).isin(_MISSING) for name in needed], axis=0)
     if absent.all():
         raise InputError(f"{whole.source}: every row lacks one of {', '.join(needed)}.")
-    table = Table(whole.frame[~absent], whole.source)
+    table = replace(whole, frame=whole.frame[~absent])
     frame = pd.DataFrame({name: table.column(name) for name in needed[:3]})
     _constant(table, frame["language"], "subject", "Give each subject a label of their own.")
     frame["final"] = _finals(table)
@@ -151,9 +150,9 @@ def _perception_errors(table: Table) -> pd.Series | float:
     if not table.find("perception_errors"):
         return np.nan
     text = table.column("perception_errors")
-    share = pd.to_numeric(text.str.rstrip("% ").str.replace(",", "."), errors="coerce")
-    share = share / np.where(text.str.endswith("%"), 100, 1)
-    table.refuse(~text.isin(_MISSING) & ~share.between(0, 1), text, "is not a share from 0 to 1.")
+    given = replace(table, frame=text.str.rstrip("% ").to_frame()).numbers("perception_errors")
+    share = given / text.str.endswith("%").map({True: 100, False: 1})
+    table.refuse((share < 0) | (share > 1), text, "is not a share from 0 to 1.")
     _constant(table, share, "subject", "It is the share of all that subject's training trials.")
     return share.groupby(table.column("subject")).transform("first")
 

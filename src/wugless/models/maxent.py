@@ -13,8 +13,14 @@ from wugless.data.counts import Floats
 from wugless.data.tableaux import Tableaux
 from wugless.errors import InputError, unknown
 from wugless.learners.constraint_kinds import faithfulness
-from wugless.learners.maxent.identification import identify
-from wugless.learners.maxent.weights import Contrasts, curvature, log_shares, map_weights
+from wugless.learners.maxent.identification import IDENTIFIED, identify
+from wugless.learners.maxent.weights import (
+    Contrasts,
+    checked_priors,
+    curvature,
+    log_shares,
+    map_weights,
+)
 from wugless.models.base import Model, Statistics, by_label, chunks, summary
 from wugless.models.maxent_variation import Variation
 from wugless.models.priors import Prior
@@ -23,6 +29,9 @@ if TYPE_CHECKING:
     import pymc as pm
 
 WORD = "word"
+NEARLY = "nearly confounded"
+_NEAR = 0.95  # the posterior correlation that earns that status
+MAX_SAMPLED = 300
 MAX_DEVIATIONS = 20_000
 _VALUES_AT_ONCE = 4_000_000
 _CHECKED = 30
@@ -105,11 +114,17 @@ class MaxEnt(Model[Tableaux]):
         kinds = {n: "faithfulness" if n in faithful else "markedness" for n in data.constraints}
         texts = [self.constraint_priors.get(n, self.priors[kind]) for n, kind in kinds.items()]
         mean, sd = np.array([Prior.parse(str(text)).parameters for text in texts]).T
-        return mean.copy(), sd.copy()
+        return checked_priors(data, mean, sd)
 
     def map(self, data: Tableaux) -> pd.Series:
         """The most probable weights, without sampling, and with all groups taken to be alike."""
         return pd.Series(map_weights(data, *self.weight_priors(data)), data.constraints, name="map")
+
+    def map_table(self, data: Tableaux) -> pd.DataFrame:
+        """Each constraint's `map`, what the data can say of it, and its prior."""
+        table, (mean, sd) = identify(data), self.weight_priors(data)
+        table.insert(1, "map", self.map(data).to_numpy())
+        return table.assign(prior_mean=mean, prior_sd=sd)
 
     def build(self, data: Tableaux) -> "pm.Model":
         import pymc as pm
@@ -119,7 +134,11 @@ class MaxEnt(Model[Tableaux]):
         from wugless.models.ops import observe
 
         spec, (mean, sd) = self.resolved(data), self.weight_priors(data)
-        self.map(data)  # refuses priors that are out of range
+        if len(mean) > MAX_SAMPLED:
+            raise InputError(
+                f"{data.source} is past the limit of {MAX_SAMPLED} constraints for sampling. "
+                "Use --map-only, or `map_table`."
+            )
         group, labels = pd.factorize(np.array(self._labels(data)))
         rows = Contrasts.of(data, group)
         centre = rows.mode(mean, sd, interior=True)
@@ -175,18 +194,14 @@ class MaxEnt(Model[Tableaux]):
         return np.add.reduceat(part.frequencies * shares, part.starts[:-1], axis=1)
 
     def table(self, data: Tableaux, draws: xr.Dataset, rng: np.random.Generator) -> pd.DataFrame:
-        weights, (mean, sd) = draws["weight"].values, self.weight_priors(data)
-        estimates = summary(weights)
-        table = pd.DataFrame(
-            {
-                "constraint": data.constraints,
-                "map": self.map(data).to_numpy(),
-                "mean": estimates.pop("mean"),
-                "sd": weights.std(axis=0),
-                **estimates,
-            }
-        )
-        return table.merge(identify(data)).assign(prior_mean=mean, prior_sd=sd)
+        weights, table = draws["weight"].values, self.map_table(data)
+        names, close = np.array(data.constraints), pd.DataFrame(weights).corr().abs() > _NEAR
+        for k in np.flatnonzero(table["status"] == IDENTIFIED):
+            if others := "; ".join(names[close[k] & (names != names[k])]):
+                table.loc[k, ["status", "confounded_with"]] = NEARLY, others
+        estimates = pd.DataFrame(summary(weights))
+        estimates.insert(1, "sd", weights.std(axis=0))
+        return pd.concat([table.iloc[:, :2], estimates, table.iloc[:, 2:]], axis=1)
 
     def details(
         self, data: Tableaux, draws: xr.Dataset, rng: np.random.Generator

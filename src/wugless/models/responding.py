@@ -36,7 +36,7 @@ class _Cells(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Responding(Model[Forecast]):
-    """What stands between a grammar and a response, so that any grammar gives any response a chance.
+    """What stands between a grammar and a response, and gives every response a chance.
 
     The parameters are the same for every learner: only `Forecast.grammar` differs.
     """

@@ -52,6 +52,7 @@ def _answer(history: pd.DataFrame, claims: pd.DataFrame) -> list[str]:
         change.CONTROL: "With no velar loans, and so no new exceptions, productivity ends",
         change.GAP: "In the last generation, productivity differs thus",
         change.FEEDBACK: "With the suffix avoided, against not, productivity ends",
+        change.DEEPENING: "And its share of velars, beyond what avoidance takes at first, ends",
     }
     for quantity, lead in shown.items():
         rows = claims[claims["quantity"] == quantity]

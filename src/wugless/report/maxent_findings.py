@@ -8,9 +8,10 @@ from wugless.data.tableaux import Tableaux
 from wugless.inference.result import Fit
 from wugless.learners.maxent.identification import CONFOUNDED, IDENTIFIED, INERT, UNBOUNDED
 from wugless.learners.maxent.weights import Contrasts
-from wugless.models.maxent import MaxEnt
+from wugless.models.maxent import NEARLY, MaxEnt
 from wugless.report.findings import Findings, findings
-from wugless.report.page import Listing, Plot, Section
+from wugless.report.grammars import GENERATED
+from wugless.report.page import Listing, Plot, Report, Section
 from wugless.report.style import BLUE, GREY, ORANGE, panels
 
 _SHOWN = 12
@@ -26,9 +27,9 @@ _GOLDWATER = (
 def _findings(model: MaxEnt, fit: Fit) -> Findings:
     weights, predictions = fit.table(), fit.table("predictions")
     key = (
-        "map is the most probable set of weights; mean, sd, lower and upper describe the posterior. "
-        "Only the prior sets an inert weight, the upper end of an unbounded one, and how confounded "
-        "ones share their work."
+        "map is the most probable set of weights; mean, sd, lower and upper describe the "
+        "posterior. Only the prior sets an inert weight, the upper end of an unbounded one, and "
+        "how confounded ones share their work."
     )
     plot = Plot(
         _figure(weights, predictions, fit.simulated),
@@ -51,37 +52,48 @@ def _findings(model: MaxEnt, fit: Fit) -> Findings:
         ]
         sections.insert(1, Section(f"Variation by {model.by}", tables))
         methods += f" Weights varied by {model.by}, with partial pooling."
-    answer = [*_answer(model, fit.data, weights), *_caveats(fit.data, weights)]
+    answer = [*_answer(fit.data, weights, model.by), *_caveats(fit.data, weights)]
     return Findings(f"MaxEnt weights: {fit.data.source}", answer, sections, methods, [_GOLDWATER])
 
 
-def _answer(model: MaxEnt, data: Tableaux, weights: pd.DataFrame) -> list[str]:
+def of_map(data: Tableaux, weights: pd.DataFrame) -> Report:
+    """The report of `MaxEnt.map_table`."""
+    answer = [*_answer(data, weights), *_caveats(data, weights)]
+    sections = [Section("Weights", [Listing(weights)]), Section("References", [_GOLDWATER])]
+    warnings = [GENERATED] * data.generated
+    return Report(f"Most probable MaxEnt weights: {data.source}", answer, sections, warnings)
+
+
+def _answer(data: Tableaux, weights: pd.DataFrame, by: str | None = None) -> list[str]:
     fit = Contrasts.of(data).log_likelihood(weights["map"].to_numpy())
-    pooled = f", which ignores variation by {model.by}," if model.by else ""
-    which = f"The {_SHOWN} heaviest" if len(weights) > _SHOWN else "The"
+    pooled = f", which ignores variation by {by}," if by else ""
+    which = f"The {_SHOWN} heaviest weights" if len(weights) > _SHOWN else "The weights"
+    line = "  {constraint}: MAP {map:.2f}"
+    if sampled := "mean" in weights:
+        line += ", mean {mean:.2f} ({lower:.2f} to {upper:.2f})"
+        which += ", with 95% intervals"
+    rows = weights.nlargest(_SHOWN, "mean" if sampled else "map").to_dict("records")
     return [
-        f"The log-likelihood at the MAP{pooled} is {fit:.3f}. {which} weights, with 95% intervals:",
-        *(
-            f"  {row.constraint}: MAP {row.map:.2f}, mean {row.mean:.2f} ({row.lower:.2f} to "
-            f"{row.upper:.2f}){'' if row.status == IDENTIFIED else f', {row.status}'}"
-            for row in weights.nlargest(_SHOWN, "mean").itertuples()
-        ),
+        f"The log-likelihood at the MAP{pooled} is {fit:.3f}. {which}:",
+        *(line.format_map(r) + f", {r['status']}" * (r["status"] != IDENTIFIED) for r in rows),
     ]
 
 
 def _caveats(data: Tableaux, weights: pd.DataFrame) -> list[str]:
-    confounded = weights[weights["status"] == CONFOUNDED]
-    families = dict.fromkeys(
-        ", ".join(sorted([row.constraint, *row.confounded_with.split("; ")]))
-        for row in confounded.itertuples()
-    )
-    lines = [f"The data cannot tell these apart: {family}." for family in families]
+    lines = []
+    for status, can in ((CONFOUNDED, "cannot"), (NEARLY, "can hardly")):
+        rows = weights.loc[weights["status"] == status, ["constraint", "confounded_with"]]
+        families = (", ".join(sorted([name, *rest.split("; ")])) for name, rest in rows.to_numpy())
+        if listed := "; ".join(dict.fromkeys(families)):
+            lines.append(f"The data {can} tell these apart: {listed}.")
     for status, text in (
         (UNBOUNDED, "The data set no upper limit on"),
         (INERT, "The data say nothing of"),
     ):
         if names := ", ".join(weights.loc[weights["status"] == status, "constraint"]):
             lines.append(f"{text}: {names}.")
+    if untrained := (data.totals == 0).sum():
+        lines.append(f"Tableaux with no winner, which are only predicted: {untrained}.")
     if (data.frequencies % 1).any():
         lines.append(
             "Some frequencies are fractions. They were taken as numbers of tokens: if they are "

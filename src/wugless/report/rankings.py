@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 
 from wugless.report.page import Listing, Plot, Report, Section
@@ -41,8 +42,8 @@ def of_ranking(ranking: "Ranking") -> Report:
             f"{ranking.stand_ins} sets of generated stems. Give the real ones with --training."
         )
     key = (
-        "elpd is the expected log-probability of what is held out, and elpd_diff the distance below "
-        "the best, with standard error dse. unreliable counts Pareto k above 0.7."
+        "elpd is the expected log-probability of what is held out, and elpd_diff the distance "
+        "below the best, with standard error dse. unreliable counts Pareto k above 0.7."
     )
     distances = Plot(
         _distances(table, first.simulated), "Distance below the best, with two standard errors."
@@ -125,7 +126,7 @@ def _shares(responses: Mapping[str, pd.DataFrame], simulated: bool) -> Figure:
         panel.bar(at, rows["observed"], color=GREY, alpha=0.35)
         for k, (name, table) in enumerate(responses.items()):
             ends = table.loc[rows.index, ["lower", "upper"]].to_numpy().T
-            panel.vlines(at + shifts[k], *ends, color=f"C{k}", linewidth=3, label=name)
+            panel.vlines(at + shifts[k], *ends, color=to_rgba(f"C{k}"), linewidth=3, label=name)
         panel.set_xticks(at, [text.replace(" + ", "\n+ ") for text in rows["candidate"]])
         panel.set_title(f"Language {language}, {kind} stems", loc="left", fontsize=9)
     figure.legend(*panel.get_legend_handles_labels(), loc="outside lower center", ncols=4)

@@ -101,16 +101,15 @@ def transmit(
         drawn = stems.draw(math.ceil(turnover.loans * size), stem_rng)
         loans = [w for w in dict.fromkeys(drawn) if w not in known and w not in closed]
         if first and not generation:
-            speech = tested = _avoiding(first, suffixes, turnover.avoidance)
-            loans = [stem for stem in first if stem not in known]
+            offered = speech = first  # observed rates, which already show any avoidance
+            tested, loans = list(first), [stem for stem in first if stem not in known]
         else:
             lexicon = pairs.with_words(*zip(*words, strict=True))
             grammar = learner.learn(lexicon, seed=int(form_rng.integers(2**31)))
             asked = [*probes, *loans]
             offered = dict(zip(asked, grammar.distributions(asked), strict=True))
-            speech = _avoiding(offered, suffixes, turnover.avoidance)
-            tested = {stem: speech[stem] for stem in probes}
-        rows.append(_measure(tested, words, suffixes))
+            speech, tested = _avoiding(offered, suffixes, turnover.avoidance), probes
+        rows.append(_measure(tested, offered, speech, words, suffixes))
         sizes.append(len(words))
         loans = [w for w in loans if speech[w] and (turnover.velar_loans or not is_velar(w[-1]))]
         words += [(stem, _pick(speech[stem], form_rng)) for stem in loans]
@@ -126,7 +125,7 @@ def _pick(chances: Distribution, rng: np.random.Generator) -> Word:
 
 
 def _avoiding(speech: Speech, suffixes: Collection[str], avoidance: float) -> Speech:
-    """Velar stems shun a suffix as far as palatalization fails before it, if another is on offer."""
+    """Velar stems shun a suffix as far as palatalization fails before it, if they can."""
     changed = dict(speech)
     for stem, chances in speech.items():
         if not avoidance or not is_velar(stem[-1]):
@@ -148,14 +147,26 @@ def _avoiding(speech: Speech, suffixes: Collection[str], avoidance: float) -> Sp
     return changed
 
 
-def _measure(speech: Speech, words: Sequence[tuple[Word, Word]], suffixes: Sequence[str]) -> Floats:
-    """Measure × suffix: three on novel stems, and three in the lexicon."""
-    forms = [(stem, form, p) for stem, chances in speech.items() for form, p in chances.items()]
-    new, old = _tally(forms, suffixes), _tally([(*word, 1.0) for word in words], suffixes)
-    velars = sum(is_velar(stem[-1]) for stem in speech)
+def _measure(
+    stems: Sequence[Word],
+    offered: Speech,
+    spoken: Speech,
+    words: Sequence[tuple[Word, Word]],
+    suffixes: Sequence[str],
+) -> Floats:
+    """Measure × suffix: three on novel stems, and three in the lexicon.
+
+    Productivity is the grammar's own. In what is spoken, avoidance would raise it by selection.
+    """
+    own, said = (
+        _tally([(stem, *choice) for stem in stems for choice in speech[stem].items()], suffixes)
+        for speech in (offered, spoken)
+    )
+    known = _tally([(*word, 1.0) for word in words], suffixes)
+    velars = sum(is_velar(stem[-1]) for stem in stems)
     with np.errstate(invalid="ignore"):
-        novel = [new[2] / new[1:].sum(0), new[1:].sum(0) / velars, new[0] / (len(speech) - velars)]
-    return np.array([*novel, old[1:].sum(0), old[1], old[0]])
+        shares = said[1:].sum(0) / velars, said[0] / (len(stems) - velars)
+        return np.array([own[2] / own[1:].sum(0), *shares, known[1:].sum(0), known[1], known[0]])
 
 
 def _tally(forms: Sequence[tuple[Word, Word, float]], suffixes: Sequence[str]) -> Floats:

@@ -15,10 +15,11 @@ from wugless.simulate.borrowing import Speech
 RATES = ("suffix_rate", "palatalization_rate")
 
 
-def check_rates(start: xr.Dataset) -> None:
+def fitted_rates(start: xr.Dataset) -> xr.Dataset:
     shapes = ({"sample", "stem", "suffix"}, {"sample", "language", "final"})
     if not all(name in start and set(start[name].dims) in shapes for name in RATES):
         raise InputError("Only a fit from wugless loans or wugless experiment can be a start.")
+    return start[list(RATES)]
 
 
 def first_speech(draw: xr.Dataset, pairs: Pairs, label: str) -> Speech:

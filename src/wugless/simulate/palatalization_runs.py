@@ -18,7 +18,7 @@ from wugless.learners.grammar import PairLearner
 from wugless.learners.mgl.learner import MGL
 from wugless.seeds import resolve_seed
 from wugless.simulate.borrowing import MEASURES, Stems, Turnover, transmit
-from wugless.simulate.first_speakers import check_rates, first_speech
+from wugless.simulate.first_speakers import first_speech, fitted_rates
 
 MAX_RUNS = 10_000
 RUSSIAN = ("russian-denominal-verbs", "russian-diminutives")
@@ -51,7 +51,7 @@ def palatalization(
     if not 1 <= runs <= MAX_RUNS:
         raise InputError(f"The runs must be from 1 to {MAX_RUNS:,}, not {runs}.")
     if start is not None:
-        check_rates(start)
+        start = fitted_rates(start)
     if isinstance(lexicons, Pairs):
         lexicons = {lexicons.source: lexicons}
     seed, tasks, keys = resolve_seed(seed), [], []

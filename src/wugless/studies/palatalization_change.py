@@ -16,7 +16,7 @@ LOOP = "Does avoiding the suffix close the loop?"
 LAG = "failure on new stems less the lexicon's share of exceptions"
 CONTROL = "change in productivity, with no velar loans"
 GAP, WIDENING = "last difference in productivity", "change in that difference"
-DEEPENING = "change in avoidance's effect on the suffix's share of velars"
+DEEPENING = "avoidance's effect on the suffix's share of velars, from generation 1 to the last"
 FEEDBACK = "avoidance's effect on the last productivity"
 
 type _Contrast = tuple[str, str, str, str, pd.Series]
@@ -72,7 +72,7 @@ def _contrasts(history: pd.DataFrame) -> Iterator[_Contrast]:
                 paths(avoiding, m) - paths(plain, m) for m in ("velar_share", "productivity")
             )
             loops += [
-                (LOOP, *key, DEEPENING, change(share)),
+                (LOOP, *key, DEEPENING, change(share.iloc[:, 1:])),
                 (LOOP, *key, FEEDBACK, rate.iloc[:, -1]),
             ]
     for weak, strong in product(productivity, repeat=2):

@@ -81,7 +81,7 @@ class WeightedGrammar(Grammar):
         return support
 
     def _unseen(self, base: Word) -> int:
-        """How much of a word the constraints cannot see. Words alike in the rest share a tableau."""
+        """How much of a word the constraints miss. Words alike in the rest share a tableau."""
         return 0 if self._given else max(len(base) - self._reach, 0)
 
     def _rivals(self, base: Word) -> Counted:

@@ -113,10 +113,14 @@ def curvature(information: Floats, precision: Floats) -> Floats:
 
 def map_weights(tableaux: Tableaux, mean: ArrayLike = 0.0, sd: ArrayLike = 10.0) -> Floats:
     """The most probable weights, none negative, under Normal priors for each or for all."""
+    return Contrasts.of(tableaux).mode(*checked_priors(tableaux, mean, sd))
+
+
+def checked_priors(tableaux: Tableaux, mean: ArrayLike, sd: ArrayLike) -> tuple[Floats, Floats]:
     means, sds = (np.broadcast_to(x, len(tableaux.constraints)).astype(float) for x in (mean, sd))
     if not ((np.abs(means) <= MAX_SD) & (sds >= 1 / MAX_SD) & (sds <= MAX_SD)).all():
         raise InputError(
             f"A weight's prior needs a mean within ±{MAX_SD:,}, and a standard deviation from "
             f"{1 / MAX_SD:g} to {MAX_SD:,}."
         )
-    return Contrasts.of(tableaux).mode(means, sds)
+    return means, sds
