@@ -21,7 +21,7 @@ from wugless.cli.results import Results
         (["gaps", "--out", "bad.csv"], "not a folder"),
         (["paradigms", "--beta", "-1"], "beta"),
         (["paradigms", "--draws", "0"], "draws"),
-        (["data", "count", "bad.csv", "--paradigms", "russian-verbs"], "no line holds"),
+        (["data", "count", "bad.csv", "--paradigms", "russian-verbs"], "--column word=NAME"),
     ],
 )
 def test_bad_input_exits_with_2_and_writes_nothing(cli, arguments, message):

@@ -6,13 +6,24 @@ from typing import Annotated
 import typer
 
 import wugless as wl
-from wugless.cli import grammar_data, options
+from wugless.cli import grammar_data, options, source_options
 from wugless.cli.results import write_file
-from wugless.cli.table_options import with_table_options
+from wugless.cli.source_options import with_corpus_options, with_source_options
+from wugless.cli.table_options import table_file
 from wugless.files import refuse_to_replace
 
 app = typer.Typer(help="List, export and build tables.", no_args_is_help=True)
 app.command()(grammar_data.lexicons)
+
+Corpus = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="SOURCE...",
+        help="CoNLL-U, frequency lists, RNC concordances, Google Ngram files, or a Paralex set.",
+    ),
+]
+OutFile = Annotated[Path, typer.Option(help="The .csv or .xlsx file to write, or its folder.")]
+_COUNTS = Path("counts.csv")
 
 
 @app.command("list")
@@ -23,11 +34,11 @@ def list_datasets() -> None:
 
 
 @app.command()
-@with_table_options
+@with_source_options
 def export(
     source: Annotated[str, typer.Argument(help="A file, or an embedded data set.")],
     file: Annotated[Path, typer.Argument(help="The .csv, .tsv or .xlsx file to write.")],
-    floor: options.Floor = 1,
+    floor: options.SourceFloor = None,
     cells: options.Cells = None,
     kind: grammar_data.Kind = None,
     overwrite: options.Overwrite = False,
@@ -35,32 +46,51 @@ def export(
 ) -> None:
     """Write a table as wugless understood it."""
     if (table := grammar_data.exported(source, kind)) is None:
-        counts = options.counts_from(source, floor=floor, cells=cells)
-        table = wl.data.counts_frame(counts)
-        if not quiet:
-            typer.echo(f"Read {counts}")
-    write_file(table, file, overwrite, quiet)
+        count([source], file, floor, cells, None, overwrite, quiet)
+    else:
+        write_file(table, file, overwrite, quiet)
 
 
-@app.command()
 def count(
-    frequency_list: Annotated[
-        Path, typer.Argument(metavar="LIST", help="A form and its count on each line.")
-    ],
-    paradigms: Annotated[str, typer.Option(help="Whose cells to count: russian-verbs.")],
-    out: Annotated[
-        Path, typer.Option(help="The CSV file to write, or a folder for counts.csv.")
-    ] = Path("counts.csv"),
-    floor: Annotated[
-        int | None, typer.Option(min=1, help="The list's floor. Default: its least count.")
+    sources: Corpus,
+    out: OutFile = _COUNTS,
+    floor: options.SourceFloor = None,
+    cells: options.Cells = None,
+    attribute: Annotated[
+        list[str] | None, typer.Option(help="A feature or column to keep. May be repeated.")
     ] = None,
     overwrite: options.Overwrite = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Count paradigm cells in a word frequency list."""
-    file = out if out.suffix and not out.is_dir() else out / "counts.csv"
-    refuse_to_replace(file, overwrite)
-    counts = wl.data.count_list(frequency_list, paradigms=paradigms, floor=floor)
-    wl.data.write_counts(counts, file, overwrite=overwrite)
+    """Make a table of counts by lexeme and cell from a corpus."""
+    file = _file(out, overwrite)
+    counts = options.counts_from(sources, floor=floor, cells=cells, attributes=attribute or ())
     if not quiet:
-        typer.echo(f"Counted {counts}\nWrote {file}")
+        typer.echo(f"Read {counts}")
+    write_file(wl.data.counts_frame(counts), file, overwrite, quiet)
+
+
+app.command()(with_source_options(count))
+
+
+@app.command()
+@with_corpus_options
+def fill(
+    forms: Annotated[Path, typer.Argument(metavar="SHEET", help="A table with a column `form`.")],
+    sources: Corpus,
+    out: OutFile = _COUNTS,
+    floor: options.SourceFloor = None,
+    overwrite: options.Overwrite = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Fill in the `count` of each form in a sheet, and the corpus's `floor`."""
+    file = _file(out, overwrite)
+    main, corpus = options.split_columns(table_file(forms), sources)
+    table = wl.data.fill_counts(main, corpus, floor=floor, **source_options.given())
+    write_file(table, file, overwrite, quiet)
+
+
+def _file(out: Path, overwrite: bool) -> Path:
+    file = out if out.suffix and not out.is_dir() else out / _COUNTS
+    refuse_to_replace(file, overwrite)
+    return file

@@ -1,19 +1,24 @@
 """``wugless gaps``"""
 
-from typing import Annotated
+import warnings
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Exit, Option
 
 import wugless as wl
 from wugless.cli import fitting, options
 from wugless.cli.results import Results
-from wugless.cli.table_options import with_table_options
+from wugless.cli.source_options import with_source_options
+
+if TYPE_CHECKING:
+    from wugless.data import Counts
+    from wugless.models import Gaps
 
 
-@with_table_options
+@with_source_options
 def gaps(
-    counts: options.CountsSource = "rnc-verbs",
-    cell: options.Cell = "1sg",
+    counts: options.CountsSources = None,
+    cell: Annotated[str, Option(help="The cell that may be a gap, or 'all'.")] = "1sg",
     by: Annotated[
         str | None,
         Option(help="Column to pool the rate of gaps by, or 'none'. Default: stem_final, if any."),
@@ -22,11 +27,11 @@ def gaps(
         list[str] | None,
         Option(
             help="A column that also predicts normal use, or 'none'. May be repeated. "
-            "Default: aspect and reflexive, if any."
+            "Default: aspect, reflexive, gender and animacy, if any."
         ),
     ] = None,
     depth: Annotated[float, Option(help="The share of normal use that a gap keeps.")] = 0.02,
-    floor: options.Floor = 1,
+    floor: options.SourceFloor = None,
     cells: options.Cells = None,
     min_tokens: options.MinTokens = 36,
     max_third: options.MaxThird = 0.85,
@@ -44,11 +49,14 @@ def gaps(
     quiet: options.Quiet = False,
 ) -> None:
     """Find paradigm gaps: the probability, for each lexeme, that a cell is one."""
-    results = Results("gaps", ["gaps.csv", "rates.csv", fitting.FIT], out, overwrite, quiet)
+    scan = cell.casefold() == "all"
+    names = ["gaps.csv", "rates.csv", "cells.csv" if scan else fitting.FIT]
+    results = Results("gaps", names, out, overwrite, quiet)
     attributes = tuple(name for name in attribute or ["auto"] if name != "none")
-    data = options.counts_from(counts, floor=floor, cells=cells, attributes=(by or "", *attributes))
+    named = [name for name in (by, *attributes) if name not in (None, "auto", "none")]
+    data = options.counts_from(counts or "rnc-verbs", floor=floor, cells=cells, attributes=named)
     model = wl.models.Gaps(
-        cell=cell,
+        cell=data.cells[0] if scan else cell,
         by=None if by == "none" else by or "auto",
         attributes=attributes,
         depth=depth,
@@ -56,6 +64,28 @@ def gaps(
         priors=fitting.priors_from(prior),
     )
     sampling = {"draws": draws, "tune": tune, "chains": chains, "target_accept": target_accept}
-    fitting.fit_and_publish(
-        model, data, results, show_model=show_model, seed=seed, jobs=jobs, **sampling
-    )
+    sampling |= {"seed": seed, "jobs": jobs}
+    if scan and not show_model:
+        _scan(model, data, results, sampling)
+    else:
+        fitting.fit_and_publish(model, data, results, show_model=show_model, **sampling)
+
+
+def _scan(model: "Gaps", data: "Counts", results: Results, sampling: dict[str, Any]) -> None:
+    from wugless.inference.sampling import DiagnosticsWarning
+
+    fits = {cell: f"fit-{k}.nc" for k, cell in enumerate(data.cells, 1)}
+    results.refuse_to_replace(list(fits.values()))
+    results.say(f"Read {data}")
+    with (
+        warnings.catch_warnings(action="ignore", category=DiagnosticsWarning),
+        results.progress("Fitting each cell") as progress,
+    ):
+        scan = wl.scan_gaps(model, data, progress=progress, **sampling)
+    with results.working("Checking the fits and writing the report"):
+        cells = scan.cells().assign(file=[fits[c] * (c in scan.fits) for c in data.cells])
+        tables = {"gaps.csv": scan.table(), "rates.csv": scan.rates(), "cells.csv": cells}
+        report = wl.report.of_scan(scan)
+    results.publish(report, {**tables, **{fits[c]: own.save for c, own in scan.fits.items()}})
+    if not scan.ok:
+        raise Exit(3)

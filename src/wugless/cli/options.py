@@ -1,15 +1,18 @@
 """Options that several commands share."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 import wugless as wl
+from wugless.cli import source_options
 from wugless.cli.table_options import table_file
 
 if TYPE_CHECKING:
-    from wugless.data import Counts
+    from wugless.data import Counts, File
 
 _RUN, RULE = "Run", "The paper's rule"
 
@@ -40,13 +43,31 @@ Quiet = Annotated[
 CountsSource = Annotated[
     str, Argument(metavar="[COUNTS]", help="A table of counts, or an embedded data set.")
 ]
+CountsSources = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="[COUNTS]...",
+        help="A table of counts, CoNLL-U files, a Paralex data set, or lists to count with "
+        "--paradigms. Default: the embedded rnc-verbs.",
+    ),
+]
 Cell = Annotated[str, Option(help="The cell that may be a gap.")]
 Cells = Annotated[
     str | None,
-    Option(help="The cells' columns, with commas between. Default: all that hold numbers."),
+    Option(
+        help="The cells to use, with commas between; in a treebank, their features: Case,Number."
+    ),
 ]
 Floor = Annotated[
     int, Option(min=1, help="The least count that the source lists; smaller ones become ranges.")
+]
+SourceFloor = Annotated[
+    int | None,
+    Option(
+        min=1,
+        help="The least count that the source lists; smaller ones become ranges. Default: a "
+        "frequency list's least count, 40 for Google's, and else 1.",
+    ),
 ]
 MinTokens = Annotated[
     float, Option(help="A lexeme needs more tokens than this.", rich_help_panel=RULE)
@@ -60,14 +81,32 @@ MaxShare = Annotated[
 
 
 def counts_from(
-    source: str, *, floor: int = 1, cells: str | None = None, attributes: tuple[str, ...] = ()
+    source: str | Sequence[str],
+    *,
+    floor: int | None = None,
+    cells: str | None = None,
+    attributes: Sequence[str] = (),
 ) -> "Counts":
-    """The counts that a data argument names: an embedded set, or else a file."""
-    names = None if cells is None else [name.strip() for name in cells.split(",")]
-    if is_embedded(source, "counts"):
-        counts = wl.data.load(source)
-        return counts.select(names or counts.cells).floored(floor)
-    return wl.data.read_counts(table_file(source), floor=floor, cells=names, attributes=attributes)
+    """The counts that a data argument names: an embedded set, or else files of any kind."""
+    sources, given = [source] if isinstance(source, str) else source, source_options.given()
+    if any([is_embedded(name, "counts") for name in sources]):  # noqa: C419 (all are checked)
+        if given or len(sources) > 1:
+            raise wl.InputError("An embedded set is counted already, and is read by itself.")
+        counts = wl.data.load(sources[0])
+        names = counts.cells if cells is None else [name.strip() for name in cells.split(",")]
+        return counts.select(names).floored(floor or 1)
+    files = [table_file(name) for name in sources]
+    if "paradigms" in given:
+        given["paradigms"], files = split_columns(table_file(given["paradigms"]), sources)
+    return wl.data.count(files, floor=floor, cells=cells, attributes=attributes, **given)
+
+
+def split_columns(forms: "File", corpus: Sequence[str]) -> tuple["File", list["File"]]:
+    """A table of forms, and the lists to count them in, whose columns are `word` and `count`."""
+    theirs = {k: v for k, v in forms.columns.items() if k.casefold() in ("word", "count")}
+    ours = {k: v for k, v in forms.columns.items() if k not in theirs}
+    files = [replace(forms.beside(name), columns=theirs) for name in corpus]
+    return replace(forms, columns=ours), files
 
 
 def embedded(kind: str) -> list[str]:

@@ -7,13 +7,13 @@ from typer import Option
 import wugless as wl
 from wugless.cli import fitting, options
 from wugless.cli.results import Results
-from wugless.cli.table_options import with_table_options
+from wugless.cli.source_options import with_source_options
 from wugless.seeds import resolve_seed
 
 
-@with_table_options
+@with_source_options
 def paradigms(
-    counts: options.CountsSource = "rnc-verbs",
+    counts: options.CountsSources = None,
     centre: Annotated[
         Literal["mean", "mode"],
         Option(help="mean infers h⁰ and the concentration; mode is the paper's learner."),
@@ -29,7 +29,7 @@ def paradigms(
     cell: Annotated[
         str | None, Option(help="The cell to check for gaps. Default: 1sg, or else the first.")
     ] = None,
-    floor: options.Floor = 1,
+    floor: options.SourceFloor = None,
     cells: options.Cells = None,
     min_tokens: options.MinTokens = 36,
     max_third: options.MaxThird = 0.85,
@@ -49,7 +49,10 @@ def paradigms(
     """Estimate each lexeme's paradigm: the paper's MAP beside the full posterior."""
     names = ["paradigms.csv", "distances.csv", "changes.csv", fitting.FIT]
     results = Results("paradigms", names, out, overwrite, quiet)
-    data, seed = options.counts_from(counts, floor=floor, cells=cells), resolve_seed(seed)
+    data, seed = (
+        options.counts_from(counts or "rnc-verbs", floor=floor, cells=cells),
+        resolve_seed(seed),
+    )
     model = wl.models.Paradigms(
         centre=centre,
         analogy=analogy,

@@ -43,9 +43,12 @@ class Results:
         nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
         if not nearest.is_dir() or not os.access(nearest, os.W_OK):
             raise InputError(f"{nearest} is not a folder that results can be written in.")
-        if out is not None:
-            for name in (*names, REPORT, WORKBOOK):
-                refuse_to_replace(out / name, overwrite)
+        self.refuse_to_replace([*names, REPORT, WORKBOOK])
+
+    def refuse_to_replace(self, names: Sequence[str]) -> None:
+        if self.out is not None:
+            for name in names:
+                refuse_to_replace(self.out / name, self.overwrite)
 
     @property
     def interactive(self) -> bool:

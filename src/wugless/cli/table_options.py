@@ -12,7 +12,6 @@ def rates(table: Path, ...) -> None:
 import inspect
 import logging
 from collections.abc import Callable
-from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -22,6 +21,7 @@ import typer
 from typer import Option
 
 import wugless as wl
+from wugless.cli.option_groups import OptionGroup
 
 if TYPE_CHECKING:
     from wugless.data import File
@@ -55,12 +55,8 @@ class TableOptions:
     ] = False
 
 
-_given: ContextVar[TableOptions] = ContextVar("table_options")
-
-
-def given() -> TableOptions:
-    """The options of the command that is running."""
-    return _given.get(TableOptions())
+_GROUP = OptionGroup(TableOptions)
+given = _GROUP.given
 
 
 def table_file(path: str | Path) -> "File":
@@ -81,7 +77,7 @@ def side_file(path: str | Path) -> "File":
 
 class _Echo(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        typer.echo(record.getMessage())
+        typer.echo(record.getMessage(), err=record.levelno >= logging.WARNING)
 
 
 def with_table_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -89,14 +85,9 @@ def with_table_options(command: Callable[..., None]) -> Callable[..., None]:
 
     Only a command that has an `--out` folder of results gets --xlsx.
     """
-    signature = inspect.signature(command)
-    added = dict(inspect.signature(TableOptions).parameters)
-    if "out" not in signature.parameters or signature.parameters["out"].default is not None:
-        del added["xlsx"]
 
     @wraps(command)
     def run(**arguments: Any) -> None:
-        token = _given.set(TableOptions(**{name: arguments.pop(name) for name in added}))
         log, echo = logging.getLogger("wugless.reading"), _Echo()
         log.setLevel(logging.WARNING if arguments.get("quiet") else logging.INFO)
         log.addHandler(echo)
@@ -105,9 +96,6 @@ def with_table_options(command: Callable[..., None]) -> Callable[..., None]:
         finally:
             log.removeHandler(echo)
             log.setLevel(logging.NOTSET)
-            _given.reset(token)
 
-    parameters = [*signature.parameters.values(), *added.values()]
-    run.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {p.name: p.annotation for p in parameters}
-    return run
+    out = inspect.signature(command).parameters.get("out")
+    return _GROUP.add_to(run, without=() if out and out.default is None else ("xlsx",))

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from wugless.data.limits import MAX_COUNT, paradigm_size
+from wugless.data.tables import loosely
 from wugless.errors import InputError, unknown
 
 if TYPE_CHECKING:
@@ -19,7 +20,10 @@ Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
 
 STEM_FINAL = "stem_final"
-GRAMMATICAL = ("aspect", "reflexive")  # attributes that bear on how a lexeme is used
+GRAMMATICAL = ("aspect", "reflexive", "gender", "animacy")  # these bear on how a lexeme is used
+# The cells, with | between, that a source calls defective, and those whose form it does not know.
+DEFECTIVE, NO_FORM = "defective", "missing_form"
+ATTRIBUTES = (STEM_FINAL, *GRAMMATICAL, "pos", "inflection_class", DEFECTIVE, NO_FORM)
 _ARRAYS = ("count", "lower", "upper", "shared")
 
 
@@ -76,6 +80,20 @@ class Counts:
         shared = np.zeros(values.shape, bool)
         return cls(tuple(cells), frame, values, values, values, shared, 1, source, simulated)
 
+    @classmethod
+    def between(
+        cls,
+        lower: Ints,
+        upper: Ints,
+        shared: Bools,
+        cells: Sequence[str],
+        attributes: pd.DataFrame,
+        source: str,
+    ) -> Self:
+        """A table of ranges, with their `point_values`."""
+        count = point_values(lower, upper, shared)
+        return cls(tuple(cells), attributes, count, lower, upper, shared, source=source)
+
     @property
     def lexemes(self) -> pd.Index:
         return self.attributes.index
@@ -127,9 +145,16 @@ class Counts:
 
     def attribute(self, name: str) -> NDArray[np.str_]:
         for column in self.attributes.columns:
-            if column.casefold() == name.casefold():
+            if loosely(column) == loosely(name):
                 return self.attributes[column].to_numpy(str)
         raise unknown(f"attribute column of {self.source}", name, self.attributes.columns)
+
+    def labelled_defective(self, cell: int) -> Bools | None:
+        """Where the source itself calls this cell defective, if it has such labels."""
+        if DEFECTIVE not in self.attributes:
+            return None
+        name = self.cells[cell].casefold()
+        return np.array([name in text.casefold().split("|") for text in self.attributes[DEFECTIVE]])
 
     def take(self, rows: ArrayLike | slice) -> Self:
         """The lexemes at these positions, or where this mask is true."""

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from wugless.data import numerals
-from wugless.data.counts import GRAMMATICAL, STEM_FINAL, Bools, Counts, Ints, point_values
+from wugless.data.counts import ATTRIBUTES, Bools, Counts, Ints, point_values
+from wugless.data.frequencies import Scale
 from wugless.data.limits import MAX_COUNT, paradigm_size
 from wugless.data.table_layout import ROW_NAMES, SUMS
 from wugless.data.table_output import write_table
@@ -17,7 +18,6 @@ from wugless.errors import InputError
 
 _BOUNDS = ("lower", "upper", "shared")
 _RESERVED = ("lexeme", "floor", "simulated", *SUMS)
-_ATTRIBUTES = (STEM_FINAL, *GRAMMATICAL)
 _BOOKKEEPING = ("id", "index", "rank", "n", "tokens", "freq", "frequency", "ipm", "year")
 _YES, _NO = ("yes", "true", "1"), ("", "na", "no", "false", "0")
 
@@ -28,19 +28,29 @@ def read_counts(
     floor: int = 1,
     cells: Sequence[str] | None = None,
     attributes: Sequence[str] = (),
+    corpus_size: float | None = None,
+    per: float = 1e6,
 ) -> Counts:
     """Read a wide or long table of counts from a file or a DataFrame.
 
     In a wide table, the columns that hold numbers are the cells, unless `cells` lists them or
     `attributes` says otherwise. Counts under `floor` become ranges, and empty ones are unknown.
+    With a `corpus_size`, the numbers are frequencies `per` so many words.
     """
-    table = read_table(source)
+    table, scale = read_table(source), Scale(corpus_size, per)
     table = replace(table, frame=table.frame.rename(columns=_standard))
     if table.find(ROW_NAMES) and not table.find("lexeme"):
         table = table.renamed({"lexeme": ROW_NAMES})
+    if not table.find("lexeme") and any(map(table.find, ("word", "form", "Center"))):
+        raise InputError(
+            f"{table.source}: no column 'lexeme'. If it lists word forms, say whose to count with "
+            "--paradigms. If it has a row for each lexeme, name that column: --column lexeme=NAME."
+        )
     lexeme = table.labels("lexeme")
     long = table.find("cell") is not None
-    names, frame, values = _long(table, cells) if long else _wide(table, cells, attributes)
+    names, frame, values = (
+        _long(table, cells, scale) if long else _wide(table, cells, attributes, scale)
+    )
     if len(names) < 2:
         raise InputError(
             f"{table.source}: a paradigm needs at least two cells, but counts were found for "
@@ -52,7 +62,7 @@ def read_counts(
     frame = frame.set_axis(pd.Index(lexeme.unique(), name="lexeme"))
     simulated = bool(_flags(table, "simulated").any())
     counts = Counts(tuple(names), frame, count, lower, upper, shared, 1, table.source, simulated)
-    return counts.floored(floor).floored(_floor(table))
+    return counts.floored(floor).floored(max(_floor(table), scale.floor(lower)))
 
 
 def counts_frame(counts: Counts) -> pd.DataFrame:
@@ -84,11 +94,11 @@ def write_counts(counts: Counts, path: str | Path, *, overwrite: bool = False) -
 def _standard(header: str) -> str:
     """'Stem final' is stem_final. Headers that mean nothing to wugless stay as they are."""
     name = loosely(header)
-    return name if name in _ATTRIBUTES else header
+    return name if name in ATTRIBUTES else header
 
 
 def _wide(
-    table: Table, cells: Sequence[str] | None, attributes: Sequence[str]
+    table: Table, cells: Sequence[str] | None, attributes: Sequence[str], scale: Scale
 ) -> tuple[list[str], pd.DataFrame, Ints]:
     _refuse_repeats(table, ["lexeme"])
     bounds = {loosely(f"{name}_{bound}") for name in table.frame for bound in _BOUNDS}
@@ -96,14 +106,14 @@ def _wide(
     if table.frame.columns[0] == "X":  # row numbers, after a round trip through R
         free.remove("X")
     if cells is None:
-        text = {name.casefold() for name in (*_ATTRIBUTES, *_BOOKKEEPING, *attributes)}
+        text = {name.casefold() for name in (*ATTRIBUTES, *_BOOKKEEPING, *attributes)}
         names = [n for n in free if n.casefold() not in text and _holds_counts(table.frame[n])]
     else:
         names = [str(table.column(cell).name) for cell in cells]
     paradigm_size(len(table.frame), len(names), table.source)
     values = np.zeros((4, len(table.frame), len(names)), np.int64)
     for k, name in enumerate(names):
-        values[:, :, k] = _ranges(table, name, f"{name}_")
+        values[:, :, k] = _ranges(table, name, f"{name}_", scale)
     return names, table.frame[[n for n in free if n not in names]], values
 
 
@@ -113,7 +123,9 @@ def _holds_counts(column: pd.Series) -> bool:
     return headed or bool(numerals.numeric(column).any())
 
 
-def _long(table: Table, cells: Sequence[str] | None) -> tuple[list[str], pd.DataFrame, Ints]:
+def _long(
+    table: Table, cells: Sequence[str] | None, scale: Scale
+) -> tuple[list[str], pd.DataFrame, Ints]:
     _refuse_repeats(table, ["lexeme", "cell"])
     row, lexemes = pd.factorize(table.labels("lexeme"))
     spelt = table.labels("cell")
@@ -121,7 +133,7 @@ def _long(table: Table, cells: Sequence[str] | None) -> tuple[list[str], pd.Data
     names = spelt.groupby(column).first().tolist()
     paradigm_size(len(lexemes), len(names), table.source)
     values = np.zeros((4, len(lexemes), len(names)), np.int64)
-    values[:, row, column] = _ranges(table, "count", "")
+    values[:, row, column] = _ranges(table, "count", "", scale)
     if cells is not None:
         keep = folded.get_indexer([cell.casefold() for cell in cells])
         if (keep < 0).any():
@@ -131,22 +143,22 @@ def _long(table: Table, cells: Sequence[str] | None) -> tuple[list[str], pd.Data
     by_lexeme = table.frame[[n for n in table.frame if n.casefold() not in used]].groupby(row)
     varies = by_lexeme.nunique().max() > 1
     for name in varies.index[varies]:  # such as the form: it describes a row, not a lexeme
-        if name in _ATTRIBUTES:
+        if name in ATTRIBUTES:
             text = table.frame[name]
             differs = text != by_lexeme[name].transform("first")
             table.refuse(differs, text, "differs from this lexeme's earlier rows.")
     return names, by_lexeme.first().loc[:, ~varies], values
 
 
-def _ranges(table: Table, name: str, prefix: str) -> Ints:
+def _ranges(table: Table, name: str, prefix: str, scale: Scale) -> Ints:
     """Count, lower, upper and shared. A count of −1 stands for one left empty beside its bounds."""
     text = table.column(name)
     absent = np.full(len(text), -1)
     lower, upper = (
-        table.counts(prefix + end, empty=-1) if table.find(prefix + end) else absent
+        scale.tokens(table, prefix + end, empty=-1) if table.find(prefix + end) else absent
         for end in ("lower", "upper")
     )
-    count = table.counts(name, empty=-1)
+    count = scale.tokens(table, name, empty=-1)
     lower, upper = np.where(lower < 0, count, lower), np.where(upper < 0, count, upper)
     unknown = upper < 0
     lower, upper = np.maximum(lower, 0), np.where(unknown, MAX_COUNT, upper)

@@ -20,6 +20,7 @@ from wugless.errors import InputError
 type TableSource = FileSource | pd.DataFrame
 
 _LOGICAL = ("true", "false", "t", "f", "yes", "no")
+_FRACTIONAL = "is fractional; counts are whole numbers of tokens."
 _MARKS = ("point", "comma")
 
 
@@ -109,14 +110,16 @@ class Table:
         """
         return self._numbers(self.column(name), whole=False)
 
-    def counts(self, name: str, *, empty: int | None = None) -> NDArray[np.int64]:
+    def counts(
+        self, name: str, *, empty: int | None = None, fractional: str = _FRACTIONAL
+    ) -> NDArray[np.int64]:
         """A column of whole numbers from 0 up. Missing entries take `empty`, or are an error."""
         text = self.labels(name) if empty is None else self.column(name)
         value = self._numbers(text, whole=True)
         if empty is None:
             self.refuse(np.isnan(value), text, "is not a number.")
         self.refuse(value < 0, text, "is negative; a count is 0 or more.")
-        self.refuse(value % 1 > 0, text, "is fractional; counts are whole numbers of tokens.")
+        self.refuse(value % 1 > 0, text, fractional)
         self.refuse(value > MAX_COUNT, text, f"is above the limit of {MAX_COUNT:,} tokens.")
         return np.nan_to_num(value, nan=empty or 0).astype(np.int64)
 

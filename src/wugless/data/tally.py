@@ -3,16 +3,13 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from wugless.data.counts import Counts, point_values
-from wugless.data.frequency_list import read_frequency_list
-from wugless.errors import InputError, unknown
-
-PARADIGMS = ("russian-verbs",)
+from wugless.data.counts import Counts
+from wugless.data.limits import MAX_COUNT, paradigm_size
+from wugless.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -25,22 +22,6 @@ class Paradigm:
     homographs: Collection[str] = ()
 
 
-def count_list(path: str | Path, *, paradigms: str, floor: int | None = None) -> Counts:
-    """Count the cells of built-in `paradigms` in a frequency list.
-
-    The floor defaults to the least count in the list.
-    """
-    if paradigms not in PARADIGMS:
-        raise unknown("paradigms", paradigms, PARADIGMS)
-    from wugless.data.russian import dictionary, verbs
-
-    analyzer = dictionary.analyzer()
-    words = read_frequency_list(path, dictionary.fold)
-    found = verbs.paradigms(analyzer, words.tokens)
-    floor = words.floor if floor is None else floor
-    return tally(found, verbs.CELLS, words.tokens, floor=floor, source=Path(path).name)
-
-
 def tally(
     paradigms: Iterable[Paradigm],
     cells: Sequence[str],
@@ -50,15 +31,18 @@ def tally(
     source: str,
 ) -> Counts:
     """Add up each cell's forms. A form with one reading counts toward both ends of the range, and
-    a form with more only toward the upper end. Lexemes without a listed form are left out.
+    a form with more only toward the upper end. A cell without forms is unknown. Lexemes without a
+    listed form are left out.
     """
     rows = sorted(paradigms, key=lambda paradigm: paradigm.lexeme)
-    readings = Counter(form for p in rows for cell in cells for form in p.forms[cell])
+    paradigm_size(len(rows), len(cells), source)
+    readings = Counter(form for p in rows for cell in cells for form in p.forms.get(cell, ()))
     lower, upper = np.zeros((2, len(rows), len(cells)), np.int64)
-    shared = np.zeros(lower.shape, bool)
+    shared, formless = np.zeros((2, *lower.shape), bool)
     for i, paradigm in enumerate(rows):
         for k, cell in enumerate(cells):
-            for form in paradigm.forms[cell]:
+            formless[i, k] = not paradigm.forms.get(cell)
+            for form in paradigm.forms.get(cell, ()):
                 heard = tokens.get(form, 0)
                 upper[i, k] += heard
                 if readings[form] > 1 or form in paradigm.homographs:
@@ -70,6 +54,6 @@ def tally(
         raise InputError(f"{source}: the list holds no form of these paradigms.")
     index = pd.Index([p.lexeme for p in rows], name="lexeme")
     attributes = pd.DataFrame([p.attributes for p in rows], index)
-    count = point_values(lower, upper, shared)
-    counts = Counts(tuple(cells), attributes, count, lower, upper, shared, source=source)
+    upper[formless] = MAX_COUNT
+    counts = Counts.between(lower, upper, shared | formless, cells, attributes, source)
     return counts.take(listed).floored(floor)

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import logging
+import re
 import unicodedata
 import zlib
 from collections.abc import Generator, Iterator, Mapping
@@ -17,6 +18,7 @@ from wugless.data import limits
 from wugless.errors import InputError
 
 log = logging.getLogger("wugless.reading")  # what was skipped or assumed; commands print it
+_STRESS = re.compile("(?<=[а-яіїєґ])[\u0300\u0301]")
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ type FileSource = str | Path | File
 def opened(source: FileSource) -> Iterator[io.BufferedReader | gzip.GzipFile]:
     """The file's bytes, unpacked. What goes wrong in reading them becomes an `InputError`."""
     try:
+        if Path(source).exists() and not Path(source).is_file():
+            raise InputError(f"{source} is a folder or a pipe, not a file.")
         with Path(source).open("rb") as file:
             yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
     except (EOFError, gzip.BadGzipFile, zlib.error):
@@ -87,14 +91,14 @@ def blocks(source: FileSource, limit: int | None = None) -> Iterator[str]:
             text = io.TextIOWrapper(stream, "utf-8-sig" if encoding == "utf-8" else encoding)
         except LookupError:
             raise InputError(f"Unknown encoding '{file.encoding}'.") from None
-        size, packed = 0, Path(file).stat().st_size
+        packed = Path(file).stat().st_size
         while block := text.read(limits.MAX_LINE):
             start = block.rfind("\n") + 1
             block += text.readline(limits.MAX_LINE + 1)
             if not block.endswith("\n"):
                 block += "\n"
             limits.within(limits.MAX_LINE, len(block) - start - 1, "characters in a line", file)
-            size = stream.tell() if stream.seekable() else size + len(block)
+            size = stream.tell()
             limits.within(limit or size, size, "bytes", file)
             if isinstance(stream, gzip.GzipFile) and size > limits.FREELY_UNPACKED:
                 limits.within(limits.MAX_PACKING, size // packed, "times its packed size", file)
@@ -109,3 +113,9 @@ def lines(source: FileSource, limit: int | None = None) -> Generator[str, None, 
 
 def nfc(text: str) -> str:
     return unicodedata.normalize("NFC", text)
+
+
+def fold(form: str) -> str:
+    """Lower case, in NFC. Cyrillic loses its stress marks and has ё as е, as in most texts."""
+    form = nfc(form).lower().replace("ё", "е")
+    return _STRESS.sub("", form) if "\u0301" in form or "\u0300" in form else form

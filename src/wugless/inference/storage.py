@@ -5,6 +5,7 @@ from dataclasses import asdict, is_dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, get_origin, get_type_hints
 
+import h5py
 import numpy as np
 import pandas as pd
 import xarray as xr
@@ -57,9 +58,10 @@ def read(path: str | Path) -> Contents:
     if not Path(path).is_file():
         raise InputError(f"{path}: no such file.")
     try:
+        with h5py.File(path) as file:  # another program's file may be too large to load
+            if file.attrs["wugless_format"] > FORMAT:
+                raise InputError(f"{path} was saved by a later wugless. Upgrade to open it.")
         tree = xr.load_datatree(path, engine="h5netcdf")
-        if tree.attrs["wugless_format"] > FORMAT:
-            raise InputError(f"{path} was saved by a later wugless. Upgrade to open it.")
         record = json.loads(str(tree.attrs["wugless"]))
         own = tree.children[_OWN]
         return Contents(
@@ -75,7 +77,7 @@ def read(path: str | Path) -> Contents:
         )
     except InputError:
         raise
-    except (OSError, KeyError, ValueError) as error:
+    except (OSError, LookupError, ValueError, TypeError, AttributeError, RuntimeError) as error:
         raise InputError(f"{path} is not a whole fit saved by wugless.") from error
 
 
@@ -83,7 +85,7 @@ def _model_class(name: str) -> type:
     """One of ours, or a user's own that has been imported."""
     classes: list[type] = [getattr(models, name, Model)]
     for candidate in classes:
-        if candidate.__name__ == name:
+        if candidate.__name__ == name and issubclass(candidate, Model):
             return candidate
         classes += candidate.__subclasses__()
     raise InputError(f"The fit is of a model {name}. Import its class before loading.")
@@ -100,12 +102,21 @@ def _rebuild(kind: Any, value: Any) -> Any:
 def _dataset(table: pd.DataFrame) -> xr.Dataset:
     """Columns go by number, since a user's name for one may not be allowed in netCDF."""
     columns = {
-        f"column{k}": ("row", c.to_numpy(None if c.dtype.kind in "biuf" else str), {"name": name})
-        for k, (name, c) in enumerate(table.items())
+        f"column{k}": (
+            "row",
+            column.to_numpy(None if column.dtype.kind in "biuf" else str),
+            {"name": name, "nullable": int(column.dtype == "Int64")},
+        )
+        for k, (name, column) in enumerate(table.items())
     }
     return xr.Dataset(columns)
 
 
 def _frame(group: Any) -> pd.DataFrame:
     columns = (group[f"column{k}"] for k in range(len(group.data_vars)))
-    return pd.DataFrame({column.attrs["name"]: column.values for column in columns})
+    return pd.DataFrame(
+        {
+            c.attrs["name"]: pd.array(c.values, "Int64") if c.attrs["nullable"] else c.values
+            for c in columns
+        }
+    )

@@ -6,8 +6,11 @@ import numpy as np
 import pandas as pd
 
 from wugless.data.counts import Bools, Counts, Floats, Ints, point_values
+from wugless.data.sources.selection import features_of
 
 LOG_TOTAL = "log total"
+MOST_CELLS = 12  # in a larger paradigm, the other cells are pooled
+_RUNS = 8
 
 
 def other_counts(counts: Counts, cell: int) -> Ints:
@@ -18,6 +21,28 @@ def other_counts(counts: Counts, cell: int) -> Ints:
 def _without(counts: Counts, cell: int) -> tuple[Ints, Ints, Bools]:
     others = np.arange(len(counts.cells)) != cell
     return counts.lower[:, others], counts.upper[:, others], counts.shared[:, others]
+
+
+def pools(cells: Sequence[str], cell: int) -> dict[str, list[int]]:
+    """The groups of other cells whose shares are predictors, by position among the others.
+
+    In a small paradigm each cell stands alone. In a large one, for each value in the cell's name
+    (prs, 1 and sg in prs.1sg), one pool has the cells with that value, and one those with all
+    the other values. Where names have no values in common, runs of neighbours are pooled.
+    """
+    others = [name for k, name in enumerate(cells) if k != cell]
+    if len(cells) <= MOST_CELLS:
+        return {name: [k] for k, name in enumerate(others)}
+    own, theirs = features_of(cells[cell]), list(map(features_of, others))
+    found: dict[tuple[int, ...], str] = {}
+    for values in [{v} for v in sorted(own)] + [set(own - {v}) for v in sorted(own)]:
+        pool = tuple(k for k, features in enumerate(theirs) if values <= features)
+        if 0 < len(pool) < len(others):
+            found.setdefault(pool, "all " + ".".join(sorted(values)))
+    if found:
+        return {name: list(pool) for pool, name in found.items()}
+    runs = np.array_split(np.arange(len(others)), _RUNS)
+    return {f"{others[run[0]]} to {others[run[-1]]}": run.tolist() for run in runs}
 
 
 def predictors(counts: Counts, cell: int, attributes: Sequence[str]) -> pd.DataFrame:
@@ -31,9 +56,9 @@ def predictors(counts: Counts, cell: int, attributes: Sequence[str]) -> pd.DataF
     size = np.where(shared & ~unlisted, other_counts(counts, cell) + 0.5, middle)
     total = size.sum(axis=1)
     columns = {LOG_TOTAL: np.log(total)}
-    for k, name in enumerate(np.delete(counts.cells, cell)):
-        columns[f"log share {name}"] = np.log(size[:, k] / total)
-        columns[f"unlisted {name}"] = unlisted[:, k]
+    for name, pool in pools(counts.cells, cell).items():
+        columns[f"log share {name}"] = np.log(size[:, pool].sum(axis=1) / total)
+        columns[f"unlisted {name}"] = unlisted[:, pool].mean(axis=1)
     for name in attributes:
         values = counts.attribute(name)
         columns |= {f"{name} = {level}": values == level for level in np.unique(values)}

@@ -10,45 +10,54 @@ from wugless.data.gap_rule import GapRule
 from wugless.models.base import INTERVAL, summary
 
 STRONG = 10  # a Bayes factor this far from 1 counts as evidence
-GAP, SUSPECT, NO_GAP, HOMOGRAPH, TOO_FEW = (
-    "gap", "suspect", "no gap", "homograph", "too few tokens",
+GAP, SUSPECT, NO_GAP, HOMOGRAPH, TOO_FEW, UNKNOWN = (
+    "gap", "suspect", "no gap", "homograph", "too few tokens", "not counted",
 )  # fmt: skip
+LABELLED = "labelled_defective"
 
 
 def gap_table(counts: Counts, cell: int, scores: pd.DataFrame, rule: GapRule) -> pd.DataFrame:
     factor = scores["bayes_factor"]
-    homograph = counts.shared[:, cell] & (counts.upper[:, cell] >= counts.floor)
+    unknown = counts.unknown[:, cell]
     verdicts = {
         GAP: (scores["p_gap"] > 0.5) & (factor >= STRONG),
         SUSPECT: factor >= STRONG,
         NO_GAP: factor <= 1 / STRONG,
-        HOMOGRAPH: homograph,
+        HOMOGRAPH: counts.homographs[:, cell],
+        UNKNOWN: unknown,
     }
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             "lexeme": counts.lexemes,
             "cell": counts.cells[cell],
             "count": counts.count[:, cell],
             "total": counts.total,
             **{name: scores[name] for name in ("expected", "p_gap", "bayes_factor")},
-            "threshold_gap": rule.gaps(counts.count, counts.cells, cell),
+            "threshold_gap": rule.gaps(counts.count, counts.cells, cell) & ~unknown,
             "verdict": np.select(list(verdicts.values()), list(verdicts), TOO_FEW),
             "count_lower": counts.lower[:, cell],
             "count_upper": counts.upper[:, cell],
             **{name: scores[name] for name in ("expected_lower", "expected_upper")},
-            "eligible": rule.eligible(counts.count, counts.cells, cell),
+            "eligible": rule.eligible(counts.count, counts.cells, cell) & ~unknown,
         }
     )
+    if unknown.any():
+        for name in ("count", "count_upper"):
+            table[name] = table[name].astype("Int64").mask(unknown)
+    if (labels := counts.labelled_defective(cell)) is not None:
+        table[LABELLED] = labels
+    return table
 
 
 def rate_table(
     counts: Counts, cell: int, groups: NDArray, rates: Floats, rule: GapRule
 ) -> pd.DataFrame:
     """The paper's Table 1 with Jeffreys intervals, and the model's sample × group `rates`."""
+    unknown = counts.unknown[:, cell]
     columns = {
         "lexemes": 1,
-        "eligible": rule.eligible(counts.count, counts.cells, cell),
-        "threshold_gaps": rule.gaps(counts.count, counts.cells, cell),
+        "eligible": rule.eligible(counts.count, counts.cells, cell) & ~unknown,
+        "threshold_gaps": rule.gaps(counts.count, counts.cells, cell) & ~unknown,
     }
     table = pd.DataFrame(columns).groupby(groups).sum().rename_axis("group")
     gaps, eligible = table["threshold_gaps"], table["eligible"].where(table["eligible"] > 0)

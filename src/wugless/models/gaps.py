@@ -11,8 +11,18 @@ import xarray as xr
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from wugless.data.counts import GRAMMATICAL, STEM_FINAL, Bools, Counts, Floats, Ints
+from wugless.data.counts import (
+    DEFECTIVE,
+    GRAMMATICAL,
+    NO_FORM,
+    STEM_FINAL,
+    Bools,
+    Counts,
+    Floats,
+    Ints,
+)
 from wugless.data.gap_rule import GapRule
+from wugless.data.tables import loosely
 from wugless.errors import InputError, unknown
 from wugless.models.base import Model, Statistics, by_label, chunks
 from wugless.models.gap_checks import gap_statistics
@@ -24,14 +34,19 @@ from wugless.models.poisson_lognormal import MAX_SIGMA, draw_counts, terms
 if TYPE_CHECKING:
     import pymc as pm
 
+_RARE = 0.03
+_VALUES_AT_ONCE = 5_000_000
+
 
 @dataclass(frozen=True, kw_only=True)
 class Gaps(Model[Counts]):
     """A mixture for the count of one cell: normal use, or a gap with `depth` times normal use.
 
     Normal use is Poisson-lognormal, with a mean and a spread predicted from the other cells and
-    from `attributes` ("auto": aspect and reflexive, where present). The rate of gaps is partially
-    pooled by `by` ("auto": stem_final, where present).
+    from `attributes` ("auto": aspect, reflexive, gender and animacy, where present). The rate of
+    gaps is partially pooled by `by` ("auto": stem_final, where present).
+    `offset` is added to the log of normal use. By default it is 0, but for a cell with under 3% of
+    the others' tokens it centres the prior on that ratio, lest every lexeme pass for a gap.
     `mixture=False` gives the model without gaps, to compare with.
     `rule` is the paper's definition (Daland, Sims & Pierrehumbert 2007), reported alongside.
     """
@@ -40,6 +55,7 @@ class Gaps(Model[Counts]):
     by: str | None = "auto"
     attributes: tuple[str, ...] = ("auto",)
     depth: float = 0.02
+    offset: float | None = None
     mixture: bool = True
     rule: GapRule = field(default_factory=GapRule)
 
@@ -58,8 +74,9 @@ class Gaps(Model[Counts]):
             raise InputError(f"depth is a share of normal use between 0 and 1, not {self.depth}.")
 
     def equations(self) -> list[str]:
+        offset = f"{self.offset:g} + " if self.offset else ""
         lines = [
-            f"count of {self.cell} ~ Poisson(T · exp(use + x·use_slope + σ·ε)"
+            f"count of {self.cell} ~ Poisson(T · exp({offset}use + x·use_slope + σ·ε)"
             + (f" · {self.depth:g}^gap)" if self.mixture else ")"),
             f"ε ~ Normal(0, 1);  σ = {MAX_SIGMA:g}·logistic(spread + x·spread_slope)",
             "T: the other cells' total;  x: ln T, their log shares, which are unlisted"
@@ -82,11 +99,17 @@ class Gaps(Model[Counts]):
             attributes = tuple(name for name in GRAMMATICAL if name in data.attributes)
         for name in filter(None, (by, *attributes)):
             data.attribute(name)
-        if not self.informative(data).any():
+            if loosely(name) in (DEFECTIVE, NO_FORM):
+                raise InputError(f"'{name}' is the source's own verdict, and cannot be evidence.")
+        if not (rows := self.informative(data)).any():
             raise InputError(
                 f"{data.source}: no lexeme has tokens in another cell and an unshared {cell}."
             )
-        return replace(self, cell=cell, by=by, attributes=attributes)
+        offset, k = self.offset, data.cell_index(cell)
+        if offset is None:
+            ratio = (data.count[rows, k].sum() + 0.5) / other_counts(data, k)[rows].sum()
+            offset = float(round(math.log(ratio) + 1.5)) if ratio < _RARE else 0.0
+        return replace(self, cell=cell, by=by, attributes=attributes, offset=offset)
 
     def informative(self, data: Counts) -> Bools:
         """The lexemes that are fitted. The choice does not depend on the cell's count."""
@@ -113,7 +136,8 @@ class Gaps(Model[Counts]):
         ranges = terms(np.tile(data.lower[rows, k], copies), np.tile(data.upper[rows, k], copies))
 
         # About how much a lexeme can tell: a Poisson count of T/10, with lognormal noise of 1.
-        weight = expit(x[LOG_TOTAL].to_numpy() - math.log(10))
+        exposure = x[LOG_TOTAL].to_numpy() + (spec.offset or 0)
+        weight = expit(exposure - math.log(10))
 
         def linear(name: str, design: pd.DataFrame, dim: str) -> Any:
             centre = np.average(design, axis=0, weights=weight)
@@ -133,7 +157,7 @@ class Gaps(Model[Counts]):
             return top + pt.log((1 - rate) * pt.exp(normal - top) + rate * pt.exp(gap - top))
 
         with pm.Model(coords=coords) as model:
-            eta = x[LOG_TOTAL].to_numpy() + linear("use", x, "predictor")
+            eta = exposure + linear("use", x, "predictor")
             sigma = MAX_SIGMA * pt.sigmoid(linear("spread", z, "spread_predictor"))
             rate = pt.zeros(n)
             if self.mixture:
@@ -177,7 +201,7 @@ class Gaps(Model[Counts]):
         x = self._design(data, fitted, draws)
         rates, group = self._rates(data, draws, rng)
         scores = [
-            score(data.take(at), k, *_use(x[at], draws), rates[:, group[at]], self.depth, rng)
+            score(data.take(at), k, *self._use(x[at], draws), rates[:, group[at]], self.depth, rng)
             for at in chunks(len(data))
         ]
         table = gap_table(data, k, pd.concat(scores, ignore_index=True), self.rule)
@@ -193,11 +217,13 @@ class Gaps(Model[Counts]):
 
     def checks(self, data: Counts, values: NDArray) -> Statistics:
         rows, k = self.informative(data), data.cell_index(self.cell)
-        tables = np.repeat(
-            np.insert(other_counts(data, k), k, 0, axis=1)[None, rows], len(values), 0
-        )
-        tables[:, :, k] = values
-        return gap_statistics(data.take(rows), tables, k, self.rule, self.by)
+        fitted, table = data.take(rows), np.insert(other_counts(data, k), k, 0, axis=1)[None, rows]
+        parts = []
+        for at in chunks(len(values), max(1, _VALUES_AT_ONCE // table.size)):
+            tables = np.repeat(table, len(values[at]), 0)
+            tables[:, :, k] = values[at]
+            parts.append(gap_statistics(fitted, tables, k, self.rule, self.by))
+        return {name: pd.concat([p[name] for p in parts], ignore_index=True) for name in parts[0]}
 
     def _groups(self, data: Counts) -> NDArray[np.str_]:
         return data.attribute(self.by) if self.by else np.full(len(data), "all")
@@ -229,19 +255,19 @@ class Gaps(Model[Counts]):
     ) -> tuple[Floats, Floats, Floats]:
         """η, σ and the rate of gaps, sample × lexeme, for some of the fitted lexemes."""
         rates, group = self._rates(part, draws, np.random.default_rng(0))
-        return *_use(self._design(part, fitted, draws), draws), rates[:, group]
+        return *self._use(self._design(part, fitted, draws), draws), rates[:, group]
 
     def _random(self, rng: np.random.Generator, eta: Floats, sigma: Floats, rate: Floats) -> Ints:
         gap = rng.random(eta.shape) < rate
         return draw_counts(eta + gap * math.log(self.depth), sigma, rng)
 
+    def _use(self, x: pd.DataFrame, draws: xr.Dataset) -> tuple[Floats, Floats]:
+        """η and σ of normal use, sample × lexeme."""
 
-def _use(x: pd.DataFrame, draws: xr.Dataset) -> tuple[Floats, Floats]:
-    """η and σ of normal use, sample × lexeme."""
+        def linear(name: str) -> Floats:
+            slope = draws[f"{name}_slope"]
+            design = x[slope[slope.dims[1]].values].to_numpy()
+            return draws[f"{name}_intercept"].values[:, None] + slope.values @ design.T
 
-    def linear(name: str) -> Floats:
-        slope = draws[f"{name}_slope"]
-        design = x[slope[slope.dims[1]].values].to_numpy()
-        return draws[f"{name}_intercept"].values[:, None] + slope.values @ design.T
-
-    return x[LOG_TOTAL].to_numpy() + linear("use"), MAX_SIGMA * expit(linear("spread"))
+        exposure = x[LOG_TOTAL].to_numpy() + (self.offset or 0)
+        return exposure + linear("use"), MAX_SIGMA * expit(linear("spread"))

@@ -9,6 +9,7 @@ DALAND = (
     "model of Russian paradigmatic gaps. Proceedings of the 45th Annual Meeting of the Association "
     "for Computational Linguistics."
 )
+SIMULATED = "SIMULATED DATA: these results are no evidence about any language."
 
 
 def describe_counts(counts: Counts) -> str:
@@ -20,7 +21,9 @@ def describe_counts(counts: Counts) -> str:
         text += " They were SIMULATED."
     if counts.floor > 1:
         text += f" Counts under {counts.floor} were treated as censored."
-    if counts.shared.any():
+    if counts.unknown.any():
+        text += " Cells that were not counted were treated as missing."
+    if (counts.shared & ~counts.unknown).any():
         text += " A count shared with a homograph was treated as an upper bound."
     return text
 

@@ -4,8 +4,19 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from wugless.data.counts import Counts
 from wugless.inference.result import Fit
-from wugless.models.gap_tables import GAP, HOMOGRAPH, NO_GAP, STRONG, SUSPECT, TOO_FEW
+from wugless.models.gap_labels import label_sentence, label_table
+from wugless.models.gap_tables import (
+    GAP,
+    HOMOGRAPH,
+    LABELLED,
+    NO_GAP,
+    STRONG,
+    SUSPECT,
+    TOO_FEW,
+    UNKNOWN,
+)
 from wugless.models.gaps import Gaps
 from wugless.report.descriptions import DALAND, describe_counts, describe_rule
 from wugless.report.findings import Findings, findings
@@ -19,13 +30,6 @@ _NAMED = 10
 @findings.register
 def _findings(model: Gaps, fit: Fit) -> Findings:
     table, rates = fit.table(), fit.table("rates")
-    key = (
-        f"expected is the count under normal use, and bayes_factor says how much better a gap "
-        f"explains the count. Verdicts: {GAP} (a factor of {STRONG} or more, and p_gap above 0.5), "
-        f"{SUSPECT} (that factor alone), {NO_GAP} (a factor under 1/{STRONG}), and {TOO_FEW} or "
-        f"{HOMOGRAPH} where the count cannot tell. threshold_gap is the paper's rule: "
-        f"{describe_rule(model.rule)}."
-    )
     use = Plot(
         _use_figure(model, table, fit.simulated),
         f"Left: each lexeme's {model.cell} against its expected count, on the solid line for "
@@ -42,25 +46,47 @@ def _findings(model: Gaps, fit: Fit) -> Findings:
     )
     heading = f"Rate of gaps by {model.by}" if model.by else "Rate of gaps"
     sections = [
-        Section("Lexemes", [Listing(_shown(table), key), use]),
+        Section("Lexemes", [Listing(shown(table).drop(columns="cell"), key(model)), use]),
         Section(heading, [by_group, Listing(rates, caption)]),
     ]
     title = f"Gaps in the {model.cell}: {fit.data.source}"
-    return Findings(title, _answer(model, table), sections, _methods(model, fit), [DALAND])
+    labels, label_sections = label_findings(table)
+    text = methods(model, fit.data, f"{model.cell} count")
+    return Findings(
+        title, _answer(model, table) + labels, sections + label_sections, text, [DALAND]
+    )
 
 
-def _shown(table: pd.DataFrame) -> pd.DataFrame:
+def label_findings(table: pd.DataFrame) -> tuple[list[str], list[Section]]:
+    """The score against the source's own labels, if it has any."""
+    if LABELLED not in table:
+        return [], []
+    listing = Listing(label_table(table), "The model's verdicts, by the source's own labels.")
+    return [label_sentence(table)], [Section("Against the source's labels", [listing])]
+
+
+def key(model: Gaps) -> str:
+    return (
+        f"expected is the count under normal use, and bayes_factor says how much better a gap "
+        f"explains the count. Verdicts: {GAP} (a factor of {STRONG} or more, and p_gap above 0.5), "
+        f"{SUSPECT} (that factor alone), {NO_GAP} (a factor under 1/{STRONG}), and {TOO_FEW} or "
+        f"{HOMOGRAPH} where the count cannot tell. threshold_gap is the paper's rule: "
+        f"{describe_rule(model.rule)}."
+    )
+
+
+def shown(table: pd.DataFrame) -> pd.DataFrame:
     """The table with each range in one column."""
-    ranged = table["count_lower"] < table["count_upper"]
+    ranged = (table["count_lower"] < table["count_upper"]).fillna(False)
     span = table["count_lower"].astype(str) + "–" + table["count_upper"].astype(str)
     ends = ["count_lower", "count_upper", "expected_lower", "expected_upper"]
-    shown = table.drop(columns=["cell", "eligible", *ends])
-    shown.insert(2, "count range", span.where(ranged, ""))
-    return shown
+    short = table.drop(columns=["eligible", *ends])
+    short.insert(3, "count range", span.where(ranged, ""))
+    return short
 
 
 def _answer(model: Gaps, table: pd.DataFrame) -> list[str]:
-    tally = table["verdict"].value_counts().reindex(list(_COLOURS), fill_value=0)
+    tally = table["verdict"].value_counts().reindex([*_COLOURS, UNKNOWN], fill_value=0)
     gaps = table[table["verdict"] == GAP]
     top = (gaps if len(gaps) else table[table["verdict"] == SUSPECT].head(3)).head(_NAMED)
     named = ", ".join(f"{row.lexeme} ({row.p_gap:.2f})" for row in top.itertuples())
@@ -75,20 +101,21 @@ def _answer(model: Gaps, table: pd.DataFrame) -> list[str]:
         first,
         f"Of {len(table):,} lexemes, {tally[GAP]:,} probably have a gap, {tally[SUSPECT]:,} are "
         f"suspect and {tally[NO_GAP]:,} have none. For {tally[TOO_FEW]:,} there are too few "
-        f"tokens to say, and for {tally[HOMOGRAPH]:,} a homograph leaves it open.",
+        f"tokens to say, and for {tally[HOMOGRAPH]:,} a homograph leaves it open."
+        + (f" In {tally[UNKNOWN]:,} the cell was not counted." if tally[UNKNOWN] else ""),
         f"The paper's {100 * model.rule.max_share:g}% rule flags {len(flagged):,} of "
         f"{table['eligible'].sum():,} eligible lexemes; {(flagged['verdict'] == GAP).sum():,} of "
         "those are probable gaps.",
     ]
 
 
-def _methods(model: Gaps, fit: Fit) -> str:
+def methods(model: Gaps, counts: Counts, what: str) -> str:
     pooled = f" and whose rate was partially pooled by {model.by}" if model.by else ""
     gap = f", mixed with a gap component that has {100 * model.depth:g}% of that mean{pooled}"
     mixture = gap if model.mixture else ""
-    attributes = f" (the mean also on {' and '.join(model.attributes)})" if model.attributes else ""
+    attributes = f" (the mean also on {', '.join(model.attributes)})" if model.attributes else ""
     return (
-        f"{describe_counts(fit.data)} Each lexeme's {model.cell} count was modelled as "
+        f"{describe_counts(counts)} Each lexeme's {what} was modelled as "
         "Poisson-lognormal, with a mean and a spread regressed on the total and the shares of its "
         f"other cells{attributes}{mixture}. For comparison we applied the criteria of "
         f"Daland, Sims & Pierrehumbert (2007): {describe_rule(model.rule)}."
@@ -97,6 +124,7 @@ def _methods(model: Gaps, fit: Fit) -> str:
 
 def _use_figure(model: Gaps, table: pd.DataFrame, simulated: bool) -> Figure:
     figure, (use, rule) = panels(1, 2, height=3.9, simulated=simulated)
+    table = table.astype({"count": float})
     share = 100 * table["count"] / table["total"].clip(lower=1)
     for verdict, colour in _COLOURS.items():
         rows = table["verdict"] == verdict

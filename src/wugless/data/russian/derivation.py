@@ -13,7 +13,8 @@ from typing import NamedTuple, Self
 
 import pandas as pd
 
-from wugless.data.russian.dictionary import analyzer, fold
+from wugless.data.russian.dictionary import analyzer
+from wugless.data.text_file import fold
 
 _PALATALIZED = {"ч": "к", "ж": "г", "ш": "х"}
 _PREFIXES = (

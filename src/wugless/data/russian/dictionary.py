@@ -18,8 +18,3 @@ def analyzer() -> "MorphAnalyzer":
             "pip install '.[russian]'."
         ) from None
     return MorphAnalyzer(units=[units.DictionaryAnalyzer()], probability_estimator_cls=None)
-
-
-def fold(form: str) -> str:
-    """Lower case, with ё as е, as most texts spell it."""
-    return form.lower().replace("ё", "е")

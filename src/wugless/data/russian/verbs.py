@@ -6,12 +6,12 @@ that nothing here knows which verbs are said to be defective.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from wugless.data.counts import STEM_FINAL
-from wugless.data.russian.dictionary import fold
 from wugless.data.tally import Paradigm
+from wugless.data.text_file import fold
 
 if TYPE_CHECKING:
     from pymorphy3 import MorphAnalyzer
@@ -31,6 +31,11 @@ _CONSONANTS = {
     "ф": "fʲ", "м": "mʲ", "н": "nʲ", "л": "lʲ", "р": "rʲ", "ж": "ʒ", "ш": "ʃ", "ч": "tʃ",
     "щ": "ʃʲ", "к": "kʲ", "г": "gʲ", "х": "xʲ", "ц": "ts",
 }  # fmt: skip
+
+
+def candidates(analyzer: "MorphAnalyzer") -> Callable[[str], object]:
+    """A test that every form of these paradigms passes, and few others."""
+    return re.compile(r"[а-я-]+(?:[уютм]|шь|те)(?:сь|ся)?").fullmatch
 
 
 def paradigms(analyzer: "MorphAnalyzer", words: Iterable[str]) -> Iterator[Paradigm]:

@@ -1,0 +1,125 @@
+"""The paradigms of common nouns, in five cases and two numbers.
+
+The accusative is no cell: where it is spelt as the nominative or the genitive, it counts as a use
+of that form. A genitive plural that the dictionary omits is made by rule, so that nothing here
+knows which nouns are said to be defective.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from wugless.data.tally import Paradigm
+from wugless.data.text_file import fold
+
+if TYPE_CHECKING:
+    from pymorphy3 import MorphAnalyzer
+
+_CASES = {
+    "nomn": "nom", "gent": "gen", "gen2": "gen", "datv": "dat", "ablt": "ins", "loct": "loc",
+    "loc2": "loc", "accs": "acc",
+}  # fmt: skip
+CELLS = tuple(f"{c}.{n}" for n in ("sg", "pl") for c in ("nom", "gen", "dat", "ins", "loc"))
+_EXCLUDED = {"Name", "Surn", "Patr", "Geox", "Orgn", "Trad", "Abbr", "Fixd"}  # names, indeclinables
+_GENDERS = {"masc": "masculine", "femn": "feminine", "neut": "neuter"}
+_WORD = re.compile(r"[а-я-]+")
+
+
+class _Pattern(NamedTuple):
+    """One of the dictionary's classes of common nouns, with an entry for each of its forms."""
+
+    endings: list[str]
+    cells: list[str | None]
+    gender: str
+    animacy: str
+
+
+def candidates(analyzer: "MorphAnalyzer") -> Callable[[str], object]:
+    """A test that every form of these paradigms passes, and few others."""
+    known = analyzer.dictionary.words
+
+    def keep(word: str) -> bool:
+        if not _WORD.fullmatch(word):
+            return False
+        stems = {word, word[:-1], word[:-2], word[:-2] + word[-1]}  # of a genitive plural by rule
+        return (
+            word in known
+            or any(f"{stem}ами" in known or f"{stem}ями" in known for stem in stems)
+            or bool(known.similar_keys(word, analyzer.char_substitutes))
+        )
+
+    return keep
+
+
+def genitive_plurals(dative: str) -> set[str]:
+    """The rivals for a noun in -а or -я, from its dative plural: мечт, мечет, мечот, мечтей."""
+    stem, soft = dative[:-2], dative.endswith("ям")
+    bare = {
+        stem,
+        *(stem[:-1] + vowel + stem[-1] for vowel in "ео" if stem[-2:-1] not in "аеиоуыэюя"),
+    }
+    return {stem + "ей", *bare, *([stem + "ь", stem + "й"] if soft else [])}
+
+
+def paradigms(analyzer: "MorphAnalyzer", words: Iterable[str]) -> Iterator[Paradigm]:
+    """The nouns of which `words` hold a form. Entries with one lemma are merged."""
+    pattern_of = cache(lambda number: _pattern(analyzer, number))
+
+    @cache
+    def readings(word: str) -> tuple[tuple[str, int, int], ...]:
+        """The stem, class and place of each reading. Only a common noun is given a stem."""
+        found = analyzer.dictionary.words.similar_item_values(word, analyzer.char_substitutes)
+        return tuple(
+            (word[: len(word) - len(p.endings[at])] if (p := pattern_of(n)) else "", n, at)
+            for parses in found
+            for n, at in parses
+        )
+
+    def is_own(reading: tuple[str, int, int], lemma: str, cell: str) -> bool:
+        stem, number, at = reading
+        if not (pattern := pattern_of(number)) or stem + pattern.endings[0] != lemma:
+            return False
+        accusative = f"acc.{cell[-2:]}" if cell[:3] in ("nom", "gen") else cell
+        return pattern.cells[at] in (cell, accusative)
+
+    entries: dict[str, dict[tuple[str, int], _Pattern]] = defaultdict(dict)
+    for word in words:
+        for stem, number, _ in readings(word):
+            if pattern := pattern_of(number):
+                entries[stem + pattern.endings[0]][stem, number] = pattern
+    for lemma, own in entries.items():
+        forms: dict[str, set[str]] = defaultdict(set)
+        for (stem, _), entry in own.items():
+            for ending, cell in zip(entry.endings, entry.cells, strict=True):
+                if cell in CELLS:
+                    forms[cell].add(stem + ending)
+        if "dat.pl" in forms and "gen.pl" not in forms:
+            forms["gen.pl"] = genitive_plurals(min(forms["dat.pl"]))
+        homographs = {
+            form
+            for cell, spellings in forms.items()
+            for form in spellings
+            if not all(is_own(reading, lemma, cell) for reading in readings(form))
+        }
+        kinds = zip(*((entry.gender, entry.animacy) for entry in own.values()), strict=True)
+        gender, animacy = (values[0] if len(set(values)) == 1 else "both" for values in kinds)
+        yield Paradigm(lemma, {"gender": gender, "animacy": animacy}, forms, homographs)
+
+
+def _pattern(analyzer: "MorphAnalyzer", number: int) -> _Pattern | None:
+    forms = analyzer.dictionary.build_paradigm_info(number)
+    tag = forms[0][1]
+    if tag.POS != "NOUN" or tag.grammemes & _EXCLUDED or any(prefix for prefix, _, _ in forms):
+        return None
+    cells = [
+        f"{_CASES[t.case]}.{'sg' if t.number == 'sing' else 'pl'}" if t.case in _CASES else None
+        for _, t, _ in forms
+    ]
+    return _Pattern(
+        [fold(ending) for _, _, ending in forms],
+        cells,
+        _GENDERS.get(tag.gender, "other"),
+        "animate" if tag.animacy == "anim" else "inanimate",
+    )

@@ -1,0 +1,1 @@
+"""Corpora, lists and lexicons, from which counts are made."""

@@ -1,0 +1,74 @@
+"""Google Books Ngram files.
+
+Version 2 has a line for each n-gram and year: `ngram TAB year TAB matches TAB volumes`.
+Version 3 has a line for each n-gram: `ngram TAB year,matches,volumes TAB …`.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+
+from wugless.data.text_file import File, blocks, log
+from wugless.errors import InputError
+
+FLOOR = 40  # rarer n-grams are left out
+_YEAR = r"\t[12][0-9]{3}[\t,][0-9]{1,12}+[\t,][0-9]++"
+LINE = rf"[^\t\n]++(?:{_YEAR})++"
+_RUN = re.compile(r"([^\t\n]*+)(.*+\n(?:\1\t.*+\n)*+)")  # the lines of one n-gram
+_WELL_FORMED = re.compile(rf"(?:[^\t\n]*+(?:{_YEAR})++\n)++")
+_MATCHES = re.compile(r"\t([0-9]++)[\t,]([0-9]++)[\t,]")
+_TAGGED = re.compile(
+    r"_(?:NOUN|VERB|ADJ|ADV|PRON|DET|ADP|NUM|CONJ|PRT|X|ROOT|START|END|\.)(?:[_ ]|$)"
+)
+
+type Years = str | tuple[int, int]
+
+
+def year_range(years: Years | None) -> range:
+    """From '1990-2019', '1990-', '-1917' or '2005'. Both ends are included."""
+    if not isinstance(years, str):
+        first, last = years or (0, 9999)
+    elif found := re.fullmatch(r"(\d{4})?\s*([-–:])?\s*(\d{4})?", years.strip()):
+        first = int(found[1] or 0)
+        last = int(found[3] or 9999) if found[2] else first
+    else:
+        first = last = 0
+    if not first <= last > 0:
+        raise InputError(f"Write the years as in 1990-2019, not '{years}'.")
+    return range(first, last + 1)
+
+
+def ngram_counts(file: File, wanted: Callable[[str], bool], years: range) -> Iterator[Counter[str]]:
+    """The matches of the wanted n-grams in these years, a part of the file at a time.
+
+    An n-gram tagged with a part of speech repeats matches of the untagged one, and is passed over.
+    """
+    row = 1
+    for block in blocks(file):
+        found: Counter[str] = Counter()
+        for run in _RUN.finditer(block):
+            ngram = run[1]
+            last = run.end() == len(block)  # where a file that was cut off shows it
+            counted = wanted(ngram) and not _TAGGED.search(ngram)
+            if (counted or last) and run[0].strip() and not _WELL_FORMED.fullmatch(run[2]):
+                row += block.count("\n", 0, run.start())
+                raise InputError(
+                    f"{file.name}, from row {row}: '{ngram[:40]}' is not followed by years, each "
+                    "with its matches and volumes."
+                )
+            if counted:
+                found[ngram] += sum(int(n) for y, n in _MATCHES.findall(run[2]) if int(y) in years)
+        row += block.count("\n")
+        yield found
+
+
+def warn_of_absent_parts(files: Sequence[File]) -> None:
+    """Google cuts a corpus into parts. A form in a part that is not given would count as rare."""
+    numbered = [found for file in files if (found := re.match(r"\d-\d{5}-of-(\d{5})", file.name))]
+    if numbered and len(numbered) < int(numbered[0][1]):
+        parts = f"{len(numbered)} of the corpus's {int(numbered[0][1])} parts"
+    elif len(files) < 26 and re.search(r"gram-20120701-", files[0].name):
+        parts = "the parts for some initial letters"
+    else:
+        return
+    log.warning(f"Warning: only {parts} are given. Forms in the others count as absent.")
