@@ -130,6 +130,9 @@ def test_lists_with_headers_rates_and_several_words(write):
         return wl.data.fill_counts(sheet, write(text), **options)["count"].tolist()
 
     assert tokens("Rank;Word;Freq\n1;еж;30\n2;ёж;4\n") == [34, 0]
+    assert tokens("My list\n\nword count\nёж 5\nуж 4\nа 3\n") == [5, 0]
+    assert tokens('# Made: 2020\n"ёж","1,200"\n"уж","4"\n"а","3"\n') == [1200, 0]
+    assert tokens("ёж, 5\nуж, 4\n") == [5, 0]
     assert tokens("70\tне\t\tвижу\n8\tда\t,\tвижу\n") == [0, 70]
     assert tokens("word,ipm\nёж,2.5\n", corpus_size=2e7) == [50, 0]
     with pytest.raises(wl.InputError, match="not per 1,000,000"):

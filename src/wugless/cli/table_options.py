@@ -40,7 +40,8 @@ class TableOptions:
         ),
     ] = None
     sheet: Annotated[
-        str | None, Option(help="A workbook's sheet. Default: the first.", rich_help_panel=_PANEL)
+        str | None,
+        Option(help="A workbook's sheet. Default: the first with a table.", rich_help_panel=_PANEL),
     ] = None
     encoding: Annotated[
         str | None,

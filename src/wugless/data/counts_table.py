@@ -13,7 +13,7 @@ from wugless.data.frequencies import Scale
 from wugless.data.limits import MAX_COUNT, paradigm_size
 from wugless.data.table_layout import ROW_NAMES, SUMS
 from wugless.data.table_output import write_table
-from wugless.data.tables import Table, TableSource, loosely, read_table
+from wugless.data.tables import Table, TableSource, loosely, read_table, unified
 from wugless.errors import InputError
 
 _BOUNDS = ("lower", "upper", "shared")
@@ -126,16 +126,17 @@ def _holds_counts(column: pd.Series) -> bool:
 def _long(
     table: Table, cells: Sequence[str] | None, scale: Scale
 ) -> tuple[list[str], pd.DataFrame, Ints]:
+    cell = table.labels("cell")
+    table = replace(table, frame=table.frame.assign(**{str(cell.name): unified(cell)}))
     _refuse_repeats(table, ["lexeme", "cell"])
     row, lexemes = pd.factorize(table.labels("lexeme"))
-    spelt = table.labels("cell")
-    column, folded = pd.factorize(spelt.str.casefold())
-    names = spelt.groupby(column).first().tolist()
+    column, spelt = pd.factorize(table.column("cell"))
+    names = spelt.tolist()
     paradigm_size(len(lexemes), len(names), table.source)
     values = np.zeros((4, len(lexemes), len(names)), np.int64)
     values[:, row, column] = _ranges(table, "count", "", scale)
     if cells is not None:
-        keep = folded.get_indexer([cell.casefold() for cell in cells])
+        keep = spelt.str.casefold().get_indexer([cell.casefold() for cell in cells])
         if (keep < 0).any():
             raise InputError(f"{table.source}: no rows for the cell '{cells[keep.argmin()]}'.")
         names, values = [names[k] for k in keep], values[:, :, keep]
@@ -186,8 +187,6 @@ def _floor(table: Table) -> int:
 
 def _refuse_repeats(table: Table, names: list[str]) -> None:
     keys = pd.DataFrame({name: table.labels(name) for name in names})
-    if "cell" in keys:
-        keys["cell"] = keys["cell"].str.casefold()
     if (repeated := keys.duplicated()).any():
         key = keys.loc[repeated.idxmax()]
         what = " with ".join(f"the {name} '{value}'" for name, value in key.items())

@@ -8,6 +8,7 @@ import pandas as pd
 from wugless.data.ipa import SIGNS, ipa_features
 from wugless.data.plain_text import read_rows
 from wugless.data.segments import UNSPECIFIED, Features
+from wugless.data.table_layout import NOTES
 from wugless.data.tables import TableSource, read_table
 from wugless.data.text_file import File
 from wugless.errors import InputError
@@ -68,7 +69,7 @@ def features_frame(features: Features) -> pd.DataFrame:
 def _from_table(source: TableSource) -> Features:
     table = read_table(source)
     first = table.find("segment") or table.frame.columns[0]
-    names = [name for name in table.frame.columns if name != first]
+    names = [name for name in table.frame.columns if name != first and name.casefold() not in NOTES]
     segments = table.labels(first)
     if not names or segments.isin(SIGNS).all():
         raise InputError(

@@ -14,6 +14,7 @@ from wugless.errors import InputError
 ROW_NAMES = "row_names"
 TOTALS = ("total", "totals", "grand total", "итого", "итог", "всего", "общий итог")
 SUMS = (*TOTALS, "sum", "all", "сумма")
+NOTES = ("gloss", "meaning", "translation", "note", "notes", "comment", "comments", "remarks")
 _UNNAMED = re.compile(r"(Unnamed: 0|\.\.\.1)?")  # as pandas and readr call a column of row names
 _BLANK = " \t\n\r\0\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff"
 

@@ -102,12 +102,13 @@ def _sheet_rows(file: File) -> Iterator[tuple[int, list[str]]]:
             if not names:
                 raise unknown(f"sheet of {file.name}", file.sheet, book.sheet_names)
         sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
-        sheet = next((sheet for sheet in sheets if sheet.height), None)
+        # A cover sheet has a line or two of text, where a table has rows and columns.
+        sheet = max(sheets, key=lambda s: (min(s.height, s.width, 2), s.height > 1), default=None)
     except OSError as error:
         raise InputError(f"{file}: {error.strerror or error}.") from None
     except (calamine.CalamineError, zipfile.BadZipFile):
         raise InputError(f"{file} is not a whole workbook, or has a password.") from None
-    if sheet is not None:
+    if sheet is not None and sheet.height:
         if len(names) > 1:
             log.info(f"{file.name}: read the sheet '{sheet.name}'; --sheet chooses another.")
         for n, row in enumerate(sheet.iter_rows(), 1):

@@ -13,7 +13,7 @@ from wugless.data import limits
 from wugless.data.limits import MAX_ROWS
 from wugless.data.plain_text import trimmed
 from wugless.data.praat import read_praat
-from wugless.data.table_layout import TOTALS
+from wugless.data.table_layout import NOTES, TOTALS
 from wugless.data.table_rows import WORKBOOKS, rows_of
 from wugless.data.tableaux import Candidate, Tableaux
 from wugless.data.tables import Table, TableSource, read_table
@@ -79,7 +79,9 @@ def _read(source: File | pd.DataFrame) -> Tableaux:
         table = table.renamed({"output": "candidate"})
     words = [str(table.column(name).name) for name in ("input", "output", "frequency")]
     label = table.find("generated")
-    names = [n for n in table.frame if n not in (*words, label) and n.casefold() not in TOTALS]
+    names = [
+        n for n in table.frame if n not in (*words, label) and n.casefold() not in TOTALS + NOTES
+    ]
     tableaux = _tableaux(replace(table, frame=table.frame[words + names]))
     return replace(tableaux, generated=label is not None)
 

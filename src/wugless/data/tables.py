@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -163,6 +164,13 @@ class Table:
 
 def loosely(name: str) -> str:
     return re.sub(r"[\s._-]+", "_", name.casefold())
+
+
+def unified(labels: pd.Series) -> pd.Series:
+    """Names of cells, each as it is first spelt: sg, SG and sg. are one."""
+    key = {name: normalize("NFKC", name).casefold().rstrip(".") for name in labels.unique()}
+    first = {same: name for name, same in reversed(key.items())}
+    return labels.map({name: first[same] for name, same in key.items()}).astype(str)
 
 
 def read_table(source: TableSource) -> Table:

@@ -8,9 +8,10 @@ import logging
 import re
 import unicodedata
 import zlib
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Literal, Self
 
@@ -18,6 +19,7 @@ from wugless.data import limits
 from wugless.errors import InputError
 
 log = logging.getLogger("wugless.reading")  # what was skipped or assumed; commands print it
+COMMENTS = ("#", "```")
 _STRESS = re.compile("(?<=[а-яіїєґ])[\u0300\u0301]")
 
 
@@ -105,10 +107,15 @@ def blocks(source: FileSource, limit: int | None = None) -> Iterator[str]:
             yield block
 
 
-def lines(source: FileSource, limit: int | None = None) -> Generator[str, None, None]:
+def lines(source: FileSource, limit: int | None = None) -> Iterator[str]:
     """Each line in NFC, without its end."""
     for block in blocks(source, limit):
         yield from map(nfc, block[:-1].split("\n"))
+
+
+def first_lines(source: FileSource) -> list[str]:
+    """Enough of them to tell a format by, less blank ones."""
+    return list(islice(filter(str.strip, lines(source)), 50))
 
 
 def nfc(text: str) -> str:

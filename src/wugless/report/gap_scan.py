@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from wugless.inference.scan import Scan
-from wugless.models.gap_tables import GAP, SUSPECT, UNKNOWN
+from wugless.models.gap_tables import GAP, SUSPECT, TOO_FEW, UNKNOWN
 from wugless.models.gaps import Gaps
 from wugless.report.descriptions import DALAND, SIMULATED
 from wugless.report.gap_findings import key, label_findings, methods, shown
@@ -70,6 +70,8 @@ def _answer(scan: Scan, table: pd.DataFrame) -> list[str]:
         + "; ".join(f"{verdict} {n:,}" for verdict, n in tally.iloc[::-1].items())
         + ".",
     ]
+    if 2 * tally.get(TOO_FEW, 0) > len(table):
+        answer.append("Most counts are too small to tell a gap from a rare form.")
     if scan.skipped:
         answer.append(f"These cells have no counts to fit: {', '.join(scan.skipped)}.")
     return answer

@@ -1,6 +1,6 @@
 """Frequency lists: a word and its count on each line, in either order, or under a header."""
 
-import re
+import csv
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
@@ -12,7 +12,7 @@ from wugless.data import numerals
 from wugless.data.counts import Ints
 from wugless.data.frequencies import Scale
 from wugless.data.tables import Table
-from wugless.data.text_file import File, blocks
+from wugless.data.text_file import COMMENTS, File, blocks, log
 from wugless.errors import InputError
 
 _WORDS = ("word", "form", "wordform", "word_form", "token", "словоформа", "слово")
@@ -31,28 +31,40 @@ class Layout:
     mark: str | None
     count: int
     word: slice
+    title: int  # lines above the list, blank ones aside
 
     @classmethod
     def of(cls, head: list[str]) -> Self | None:
-        """None if there is a header, or if the lines are no list."""
+        """None if there is a header to be read as a table's, or if the lines are no list."""
         for mark in ("\t", ";", None, ","):
-            rows = [line.strip().split(mark) for line in head]
-            if not rows or 2 * sum(len(row) > 1 for row in rows) <= len(rows):
+            rows = [_fields(line, mark) for line in head]
+            body = [row for row in rows if len(row) > 1 and not row[0].startswith(COMMENTS)]
+            if 2 * len(body) <= len(rows) or 2 * sum(r[0][-1:] == "," for r in body) > len(body):
                 continue
-            before, after = _numbers_at(rows, range(3)), _numbers_at(rows, range(-1, -4, -1))
-            width = max(map(len, rows))
-            if before + after >= width:  # a list that starts with numerals
-                before, after = (0, 1) if width == 2 else (0, 0)
+            before, after = _numbers_at(body, range(3)), _numbers_at(body, range(-1, -4, -1))
+            if before + after >= (width := max(map(len, body))):  # numerals head the list
+                before, after = 0, int(width == 2)
             if not before + after:
                 continue
             # 'rank word count' and 'word count ipm' have it after the word; 'count word' before.
             count = -after if after else before - 1
-            first = [row[count] for row in rows[:5] if len(row) >= before + after + 1]
-            if not first or not numerals.numeric(pd.Series(first[:1]).str.strip())[0]:
-                return None
-            if re.match(r'"[^"]*"[,;\t]', head[0]) is None and len(rows[0]) > before + after:
-                return cls(mark, count, slice(before, -after or None))
+            for title, row in enumerate(rows):
+                if len(row) > before + after and not row[0].startswith(("# ", "sep=")):
+                    if numerals.numeric(pd.Series([row[count].strip()]))[0]:
+                        return cls(mark, count, slice(before, -after or None), title)
+                    if mark:
+                        return None
         return None
+
+
+def _fields(line: str, mark: str | None) -> list[str]:
+    line = line.strip(" \t" + (mark or ""))
+    if mark and line.endswith('"'):  # a spreadsheet's quotation marks, not those of a word
+        return [
+            field.strip()
+            for field in next(csv.reader([line[: csv.field_size_limit()]], delimiter=mark))
+        ]
+    return line.split(mark)
 
 
 def _numbers_at(rows: list[list[str]], places: range) -> int:
@@ -67,16 +79,20 @@ def _numbers_at(rows: list[list[str]], places: range) -> int:
 def streamed(file: File, layout: Layout, scale: Scale) -> Iterator[Entries]:
     """The words and counts of a list without a header, a part of the file at a time."""
     start, least = 1, (layout.word.start or 0) - (layout.word.stop or 0) + 1
+    if title := layout.title:
+        log.info(f"{file.name}: skipped {title} line{'s' * (title > 1)} above the list.")
     for block in blocks(file):
         lines = block[:-1].split("\n")
         rows, words, counts = [], [], []
         for row, line in enumerate(lines, start):
-            fields = line.strip(" \t").split(layout.mark)
-            if len(fields) >= least:
+            fields = _fields(line, layout.mark)
+            if title:
+                title -= bool(line.strip())
+            elif len(fields) >= least:
                 rows.append(row)
                 words.append(" ".join(fields[layout.word]))
                 counts.append(fields[layout.count])
-            elif line.strip(" \t,;") and not line.strip().isdecimal():  # a blank may be a 'word'
+            elif line.strip(" \t,;`0123456789"):  # some lists count a blank
                 raise InputError(
                     f"{file.name}, row {row}: '{line[:40]}' is not a word and a count."
                 )

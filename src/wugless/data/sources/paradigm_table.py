@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import Self
 
 import pandas as pd
@@ -12,16 +11,16 @@ import pandas as pd
 from wugless.data import limits, numerals
 from wugless.data.counts import ATTRIBUTES, DEFECTIVE, NO_FORM
 from wugless.data.sources.selection import Where, cell_name, features_of, listed
+from wugless.data.table_layout import NOTES
 from wugless.data.table_rows import WORKBOOKS
-from wugless.data.tables import Table, TableSource, loosely, read_table
+from wugless.data.tables import Table, TableSource, loosely, read_table, unified
 from wugless.data.tally import Paradigm
-from wugless.data.text_file import File, blocks, fold, lines, nfc
+from wugless.data.text_file import COMMENTS, File, blocks, first_lines, fold, nfc
 from wugless.errors import InputError, unknown
 
 DEF, MISSING = "#DEF#", "#MISSING#"
 _NO_FORM = ("", "-", "--", "–", "—", "*", "?", DEF, MISSING)
 _UNIMORPH = re.compile(r"[^\t]+\t[^\t]*\t[A-Z0-9][^\t;]*(?:[;|][^\t;]+)+(?:\t.*)?")
-_NOTES = ("gloss", "meaning", "translation", "notes", "note", "comment", "comments", "remarks")
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,15 +121,14 @@ def read_forms(source: TableSource, attributes: Sequence[str] = ()) -> Forms:
 
 
 def _long(table: Table) -> pd.DataFrame:
-    cell = table.labels("cell")
-    cell = cell.groupby(cell.str.casefold()).transform("first")
+    cell = unified(table.labels("cell"))
     own = {"lexeme": table.labels("lexeme"), "cell": cell, "form": table.column("form")}
     return pd.DataFrame({loosely(str(name)): text for name, text in table.frame.items()} | own)
 
 
 def _wide(table: Table, attributes: Sequence[str]) -> pd.DataFrame:
     lexeme = table.labels("lexeme")
-    named = set(map(loosely, ("lexeme", *ATTRIBUTES, *_NOTES, *attributes)))
+    named = set(map(loosely, ("lexeme", *ATTRIBUTES, *NOTES, *attributes)))
     others = [
         n for n in table.frame if loosely(n) in named or numerals.numeric(table.frame[n]).any()
     ]
@@ -147,8 +145,9 @@ def _wide(table: Table, attributes: Sequence[str]) -> pd.DataFrame:
 
 
 def _is_unimorph(file: File) -> bool:
-    head = [] if file.suffix in WORKBOOKS else list(islice(filter(str.strip, lines(file)), 1))
-    return bool(head and _UNIMORPH.fullmatch(head[0]))
+    head = [] if file.suffix in WORKBOOKS else first_lines(file)
+    first = next((line for line in head if line.strip().count("\t") > 1), "")
+    return _UNIMORPH.fullmatch(first) is not None
 
 
 def _unimorph(file: File) -> pd.DataFrame:
@@ -160,7 +159,7 @@ def _unimorph(file: File) -> pd.DataFrame:
             fields = [field.strip() for field in line.split("\t")[:3]]
             if len(fields) == 3 and fields[0] and fields[2]:
                 rows.append(fields)
-            elif line.strip():
+            elif line.strip() and (rows or parts) and not line.startswith(COMMENTS):
                 raise InputError(f"{file.name}, row {n}: it needs a lemma, a form and tags.")
         limits.within(limits.MAX_FORMS, (start := start + len(text)) - 1, "rows", file)
         parts.append(pd.DataFrame(rows, columns=["lexeme", "form", "cell"], dtype=str))

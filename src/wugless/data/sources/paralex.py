@@ -18,7 +18,7 @@ from wugless.data.limits import MAX_COUNT
 from wugless.data.plain_text import read_text
 from wugless.data.sources.paradigm_table import DEF, Forms
 from wugless.data.sources.selection import Conditions, Where
-from wugless.data.tables import Table, loosely, read_table
+from wugless.data.tables import Table, loosely, read_table, unified
 from wugless.data.text_file import File, FileSource
 from wugless.errors import InputError, unknown
 
@@ -129,6 +129,7 @@ def _forms(tables: dict[str, list[Table]], file: File) -> Forms:
             text = table.labels(name)
             table.refuse(text.duplicated() & (name == "form_id"), text, "is repeated.")
     rows = _joined(tables["forms"])
+    rows["cell"] = unified(rows["cell"])
     spelt = rows.reindex(columns=["orth_form", "phon_form", "defectiveness_tag"], fill_value="")
     rows["form"] = spelt["orth_form" if "orth_form" in rows else "phon_form"]
     rows[DEFECTIVE] = (spelt == DEF).any(axis=1) | (spelt["defectiveness_tag"] != "")
@@ -145,10 +146,12 @@ def _frequencies(
     tables: dict[str, list[Table]], sources: set[str] | None, scale: Scale, floored: bool
 ) -> pd.DataFrame:
     """Lexeme, cell, tokens (−1 if unknown), and form_id if forms were counted one by one."""
-    forms = _joined(tables["forms"]).reindex(columns=["form_id", "lexeme", "cell"])
+    forms = _joined(tables["forms"]).reindex(columns=["form_id", "lexeme", "cell"], fill_value="")
     parts = tables.get("frequencies", [])
     own = _measured(parts, scale) if parts else pd.DataFrame()
     own = own.reindex(columns=["form", "lexeme", "cell", "source", "tokens"], fill_value="")
+    cells = unified(pd.concat([forms["cell"], own["cell"]])).to_numpy()
+    forms["cell"], own["cell"] = cells[: len(forms)], cells[len(forms) :]
     own = own[(own["form"] != "") | ((own["lexeme"] != "") & (own["cell"] != ""))]
     if own.empty:
         if not tables["forms"][0].find("frequency") or sources:

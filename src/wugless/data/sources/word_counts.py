@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +14,8 @@ from wugless.data.sources import frequency_list, ngrams, paralex, treebank
 from wugless.data.sources.frequency_list import Entries, Layout
 from wugless.data.sources.selection import Files, files_of, name_of
 from wugless.data.table_rows import WORKBOOKS
-from wugless.data.tables import read_table
-from wugless.data.text_file import File, fold, lines, log
+from wugless.data.tables import loosely, read_table
+from wugless.data.text_file import COMMENTS, File, first_lines, fold, log
 from wugless.errors import InputError
 
 TREEBANK, NGRAMS, LIST, PARALEX, TABLE = (
@@ -48,19 +47,16 @@ def kind_of(file: File) -> str:
         return PARALEX
     if file.suffix in (*WORKBOOKS, *treebank.SUFFIXES):
         return TABLE if file.suffix in WORKBOOKS else TREEBANK
-    head = _head(file)
-    first = next((line for line in head if not line.startswith("#")), "")
+    head = first_lines(file)
+    first = next((line for line in head if not line.startswith(COMMENTS)), "")
     if re.fullmatch(treebank.TOKEN, first) and first.startswith("1") and not first[-1].isdigit():
         return TREEBANK
     if head and all(re.fullmatch(ngrams.LINE, line) for line in head[:3]):
         return NGRAMS
-    if {"form_id", "lexeme", "cell"} <= set(re.findall(r"\w+", first.lower())):
+    headers = ({loosely(name.strip(' "')) for name in re.split("[,;\t]", line)} for line in head)
+    if any({"form_id", "lexeme", "cell"} <= names for names in headers):
         return PARALEX
     return LIST if Layout.of(head) else TABLE
-
-
-def _head(file: File) -> list[str]:
-    return list(islice(filter(str.strip, lines(file)), 50))
 
 
 def count_words(
@@ -114,11 +110,12 @@ def _entries(
             else ngrams.ngram_counts(file, lambda ngram: bool(keep(fold(ngram))), years)
         )
         parts = ((list(part), np.array(list(part.values()), np.int64)) for part in found)
-    elif kind == LIST and (layout := Layout.of(_head(file))):
+    elif kind == LIST and (layout := Layout.of(first_lines(file))):
         parts = frequency_list.streamed(file, layout, scale)
     elif kind == PARALEX:
         parts = iter([paralex.form_counts(file, scale)])
     else:
         parts = iter([frequency_list.tabled(read_table(file), scale)])
     for words, counts in parts:
-        yield [fold(" ".join(word.split())) for word in words], counts
+        if words:
+            yield fold("\n".join([" ".join(word.split()) for word in words])).split("\n"), counts
