@@ -1,31 +1,40 @@
-"""Options that several commands share, declared once as the fields of a dataclass."""
+"""Options that many commands share, declared once as the fields of a dataclass."""
 
 import inspect
-from collections.abc import Callable
-from dataclasses import is_dataclass
+from collections.abc import Callable, Collection
+from contextvars import ContextVar
 from functools import wraps
 from typing import Any
 
 
-def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Turn each parameter whose type is a dataclass into an option for each of its fields."""
-    own = dict(inspect.signature(command).parameters)
-    groups = {name: own.pop(name).annotation for name, p in [*own.items()] if is_dataclass(p.annotation)}
-    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
+class OptionGroup[Options]:
+    """Adds the options to a command, and holds their values while it runs."""
 
-    @wraps(command)
-    def run(**arguments: Any) -> None:
-        for name, group in groups.items():
-            arguments[name] = group(**{field: arguments.pop(field) for field in fields[name]})
-        command(**arguments)
+    def __init__(self, kind: type[Options]) -> None:
+        self._kind = kind
+        self._given: ContextVar[Options] = ContextVar(kind.__name__)
 
-    return with_parameters(run, [*own.values(), *(p for each in fields.values() for p in each.values())])
+    def given(self) -> Options:
+        """Those of the running command, or the defaults."""
+        return self._given.get(self._kind())
 
+    def add_to(
+        self, command: Callable[..., None], *, without: Collection[str] = ()
+    ) -> Callable[..., None]:
+        signature = inspect.signature(command)
+        added = [
+            p for p in inspect.signature(self._kind).parameters.values() if p.name not in without
+        ]
 
-def with_parameters(
-    command: Callable[..., None], parameters: list[inspect.Parameter]
-) -> Callable[..., None]:
-    """Show Typer these parameters."""
-    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    command.__annotations__ = {p.name: p.annotation for p in parameters}
-    return command
+        @wraps(command)
+        def run(**arguments: Any) -> None:
+            token = self._given.set(self._kind(**{p.name: arguments.pop(p.name) for p in added}))
+            try:
+                command(**arguments)
+            finally:
+                self._given.reset(token)
+
+        parameters = [*signature.parameters.values(), *added]
+        run.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {p.name: p.annotation for p in parameters}
+        return run
