@@ -9,3 +9,5 @@ from .inference import Fit as Fit
 from .inference import compare as compare
 from .inference import fit as fit
 from .inference import load as load
+from .inference import calibrate as calibrate
+from .inference import scan_gaps as scan_gaps

@@ -6,12 +6,19 @@ from typing import Annotated
 
 import typer
 
-from wugless.cli import data, gaps, learn, paradigms, replicate, simulate
+from wugless.cli import calibrate, compare, data, experiment, gaps, learn, loans, maxent, paradigms, power, rates, replicate, simulate
 from wugless.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(gaps.gaps)
 app.command()(paradigms.paradigms)
+app.command()(rates.rates)
+app.command()(loans.loans)
+app.command()(experiment.experiment)
+app.command()(maxent.maxent)
+app.command()(compare.compare)
+app.command()(power.power)
+app.command()(calibrate.calibrate)
 app.command()(replicate.replicate)
 app.add_typer(simulate.app, name="simulate")
 app.add_typer(data.app, name="data")

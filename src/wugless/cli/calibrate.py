@@ -8,12 +8,13 @@ from typer import Argument, Option
 
 import wugless as wl
 from wugless.cli import options
-from wugless.cli.results import Results
+from wugless.cli.run_options import Batch, with_batch
 from wugless.errors import unknown
 
 _TABLE = "calibrate.csv"
 
 
+@with_batch
 def calibrate(
     models: Annotated[
         list[str] | None,
@@ -24,19 +25,15 @@ def calibrate(
     ] = None,
     replicates: Annotated[int, Option(help="Simulated data sets for each model.")] = 200,
     draws: Annotated[int, Option(help="Draws in each of a fit's two chains.")] = 400,
-    out: options.Out = None,
-    overwrite: options.Overwrite = False,
-    seed: options.Seed = None,
-    jobs: options.Jobs = None,
-    scheduler: options.Scheduler = None,
-    quiet: options.Quiet = False,
+    *,
+    run: Batch,
 ) -> None:
     """Do 95% intervals hold the truth 95% of the time? Refit models to their own simulations."""
     import pandas as pd
 
     from wugless.studies.calibrations import CALIBRATIONS, CONTROL
 
-    results = Results("calibrate", [_TABLE], out, overwrite, quiet)
+    results = run.results("calibrate", [], [_TABLE])
     names = models or ([] if fit else list(CALIBRATIONS))
     for name in names:
         if name not in CALIBRATIONS:
@@ -45,14 +42,12 @@ def calibrate(
     if fit:
         saved = wl.load(fit)
         cases[f"{type(saved.model).__name__} in {fit.name}"] = (saved.model, saved.data)
-    checkpoint, seed = results.checkpoint((list(cases), draws), seed)
+    running = run.running(results, (list(cases), draws))
     done = {}
     for name, (model, data) in cases.items():
         with results.progress(f"Calibrating {name}") as progress:
             done[name] = wl.calibrate(
-                model, data, replicates=replicates, draws=draws, seed=seed,
-                jobs=jobs, scheduler=scheduler, checkpoint=checkpoint, progress=progress,
-            )  # fmt: skip
+                model, data, replicates=replicates, draws=draws, progress=progress, **running)
     table = pd.concat({name: c.table() for name, c in done.items()}, names=["model"])
     results.publish(wl.report.of_calibrations(done), {_TABLE: table.reset_index("model")})
     if not all(calibration.ok for name, calibration in done.items() if name != CONTROL):

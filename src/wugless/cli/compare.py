@@ -7,9 +7,11 @@ import typer
 from typer import Argument, Option
 
 import wugless as wl
-from wugless.cli import fitting, options
+from wugless.cli import options
+from wugless.cli.fitting import Fitting, with_fitting
 from wugless.cli import grammar_data as given
 from wugless.cli.results import Results
+from wugless.cli.subject_options import Responding, with_responding
 from wugless.cli.table_options import side_file, table_file, with_table_options
 from wugless.seeds import resolve_seed
 
@@ -25,6 +27,8 @@ def _simulated(text: str, **more: Any) -> Any:
 
 
 @with_table_options
+@with_fitting
+@with_responding
 def compare(
     sources: Annotated[
         list[str] | None,
@@ -53,29 +57,20 @@ def compare(
     ] = None,
     subjects: Annotated[int, _simulated("Subjects for each language.")] = 15,
     items: Annotated[int, _simulated("Novel words for each subject.")] = 96,
-    lapse: Annotated[float, _simulated("Share of responses made at random.")] = 0.05,
-    temperature: Annotated[float, _simulated("Under 1 sharpens the choice.")] = 1.0,
-    spread: Annotated[float, _simulated("SD of subjects' likings, in log-odds.")] = 0.5,
-    prior: fitting.Priors = None,
-    show_model: fitting.ShowModel = False,
-    draws: fitting.Draws = None,
-    tune: fitting.Tune = None,
-    chains: fitting.Chains = 4,
-    target_accept: fitting.TargetAccept = None,
-    out: options.Out = None,
-    overwrite: options.Overwrite = False,
-    seed: options.Seed = None,
-    jobs: options.Jobs = None,
-    quiet: options.Quiet = False,
+    *,
+    responding: Responding,
+    fitting: Fitting,
 ) -> None:
     """Rank rules, schemas and Harmonic Grammar by how well they predict the same responses."""
-    sources, seed = sources or [], resolve_seed(seed)
+    sources, seed = sources or [], resolve_seed(fitting.seed)
     rules = given.constraints_from(constraints)
     learners = wl.learners.named_learners(learner or wl.learners.RIVALS, rules)
     names = [TABLE, *(f"fit-{name}.nc" for name in learners), *[TRIALS] * bool(simulate)]
-    results = Results("compare", names, out, overwrite, quiet)
-    if show_model:
-        typer.echo(wl.models.Responding(priors=fitting.priors_from(prior)))
+    results = fitting.results("compare", [], names)
+    if fitting.sensitivity:
+        raise wl.InputError("For a learner's sensitivity, use wl.load(its fit).sensitivity().")
+    if fitting.show_model:
+        typer.echo(wl.models.Responding(priors=fitting.priors))
         return
     if simulate is None and recovery is None:
         sources = sources or options.embedded("trials")[:1]
@@ -83,10 +78,7 @@ def compare(
         raise wl.InputError("Give one of: a table of trials, saved fits, --simulate or --recovery.")
     if training and len(sources) != 1:
         raise wl.InputError("--training goes with a table of trials.")
-    people: dict[str, Any] = {
-        "subjects": subjects, "lapse": lapse, "temperature": temperature, "spread": spread,
-        "seed": seed,
-    }  # fmt: skip
+    people = {"subjects": subjects, **responding.given, "seed": seed}
     if recovery is not None:
         with results.working("Simulating experiments"):
             design = wl.data.paper_design(items)
@@ -106,26 +98,17 @@ def compare(
             trials, taught = wl.simulate.experiment(true, design, **people), design.languages
             files[TRIALS] = trials.table()
         else:
-            trials, taught = _trials(sources[0]), _training(training or [], features)
+            trials, taught = options.trials_from(sources[0]), _training(training or [], features)
         results.say(f"Read {trials}")
         with warnings.catch_warnings(action="ignore", category=DiagnosticsWarning):
             ranking = wl.studies.compare_learners(
-                trials, learners, taught, priors=fitting.priors_from(prior), seed=seed, jobs=jobs,
-                draws=draws, tune=tune, chains=chains, target_accept=target_accept,
-                progress=results.interactive,
-            )  # fmt: skip
+                trials, learners, taught, priors=fitting.priors, progress=results.interactive, **fitting.sampling | {"seed": seed})
         files |= {f"fit-{name}.nc": fit.save for name, fit in ranking.fits.items()}
     with results.working("Checking the fits and writing the report"):
         report = wl.report.of_ranking(ranking)
     results.publish(report, {TABLE: ranking.table, **files})
     if not ranking.table["trusted"].all():
         raise typer.Exit(3)
-
-
-def _trials(source: str) -> "Trials":
-    if source in options.embedded("trials"):
-        return wl.data.load(source)
-    return wl.data.read_trials(table_file(source))
 
 
 def _training(arguments: list[str], features: str | None) -> "dict[str, Pairs]":

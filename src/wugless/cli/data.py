@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 import wugless as wl
-from wugless.cli import grammar_data, options, source_options
+from wugless.cli import grammar_data, loans, options, source_options
+from wugless.cli.run_options import Overwrite, Quiet
 from wugless.cli.results import write_file
 from wugless.cli.source_options import with_corpus_options, with_source_options
 from wugless.cli.table_options import table_file
@@ -14,6 +15,7 @@ from wugless.files import refuse_to_replace
 
 app = typer.Typer(help="List, export and build tables.", no_args_is_help=True)
 app.command()(grammar_data.lexicons)
+app.command()(loans.forms)
 
 Corpus = Annotated[
     list[str],
@@ -41,8 +43,8 @@ def export(
     floor: options.SourceFloor = None,
     cells: options.Cells = None,
     kind: grammar_data.Kind = None,
-    overwrite: options.Overwrite = False,
-    quiet: options.Quiet = False,
+    overwrite: Overwrite = False,
+    quiet: Quiet = False,
 ) -> None:
     """Write a table as wugless understood it."""
     if (table := grammar_data.exported(source, kind)) is None:
@@ -59,8 +61,8 @@ def count(
     attribute: Annotated[
         list[str] | None, typer.Option(help="A feature or column to keep. May be repeated.")
     ] = None,
-    overwrite: options.Overwrite = False,
-    quiet: options.Quiet = False,
+    overwrite: Overwrite = False,
+    quiet: Quiet = False,
 ) -> None:
     """Make a table of counts by lexeme and cell from a corpus."""
     file = _file(out, overwrite)
@@ -80,8 +82,8 @@ def fill(
     sources: Corpus,
     out: OutFile = _COUNTS,
     floor: options.SourceFloor = None,
-    overwrite: options.Overwrite = False,
-    quiet: options.Quiet = False,
+    overwrite: Overwrite = False,
+    quiet: Quiet = False,
 ) -> None:
     """Fill in the `count` of each form in a sheet, and the corpus's `floor`."""
     file = _file(out, overwrite)

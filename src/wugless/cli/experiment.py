@@ -6,15 +6,14 @@ from typer import Argument, Option
 
 import wugless as wl
 from wugless.cli import options
-from wugless.cli.fitting import Fitting, Predict
-from wugless.cli.option_groups import with_option_groups
+from wugless.cli.fitting import Fitting, Predict, with_fitting
 from wugless.cli.table_options import with_table_options
 
 _EXCLUSIONS = "Exclusions"
 
 
 @with_table_options
-@with_option_groups
+@with_fitting
 def experiment(
     trials: Annotated[
         str, Argument(help="A table of subject, language, item and response, or an embedded one.")
@@ -39,8 +38,8 @@ def experiment(
     fitting: Fitting,
 ) -> None:
     """Model the subjects of an artificial-grammar experiment."""
-    results = fitting.results("experiment", ["effects", "rates", "statistics", "subjects"])
+    results = fitting.fit_results("experiment", ["effects", "rates", "statistics", "subjects", "predictions"])
     model = wl.models.Experiment(
         suffix=suffix, max_errors=max_errors, min_uses=min_uses, priors=fitting.priors
     )
-    fitting.publish(model, options.trials_from(trials), results, predict)
+    fitting.publish(model, options.trials_from(trials), results, predict and options.trials_from(str(predict)))

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Exit, Option
 
 import wugless as wl
-from wugless.cli import fitting, options
+from wugless.cli import options
+from wugless.cli.fitting import Fitting, with_fitting
 from wugless.cli.results import Results
 from wugless.cli.source_options import with_source_options
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 
 @with_source_options
+@with_fitting
 def gaps(
     counts: options.CountsSources = None,
     cell: Annotated[str, Option(help="The cell that may be a gap, or 'all'.")] = "1sg",
@@ -36,22 +38,14 @@ def gaps(
     min_tokens: options.MinTokens = 36,
     max_third: options.MaxThird = 0.85,
     max_share: options.MaxShare = 0.02,
-    prior: fitting.Priors = None,
-    show_model: fitting.ShowModel = False,
-    draws: fitting.Draws = None,
-    tune: fitting.Tune = None,
-    chains: fitting.Chains = 4,
-    target_accept: fitting.TargetAccept = None,
-    out: options.Out = None,
-    overwrite: options.Overwrite = False,
-    seed: options.Seed = None,
-    jobs: options.Jobs = None,
-    quiet: options.Quiet = False,
+    *,
+    fitting: Fitting,
 ) -> None:
     """Find paradigm gaps: the probability, for each lexeme, that a cell is one."""
     scan = cell.casefold() == "all"
-    names = ["gaps.csv", "rates.csv", "cells.csv" if scan else fitting.FIT]
-    results = Results("gaps", names, out, overwrite, quiet)
+    results = fitting.fit_results("gaps", ["gaps", "rates", *["cells"] * scan])
+    if scan and fitting.sensitivity:
+        raise wl.InputError("--sensitivity takes one cell at a time.")
     attributes = tuple(name for name in attribute or ["auto"] if name != "none")
     named = [name for name in (by, *attributes) if name not in (None, "auto", "none")]
     data = options.counts_from(counts or "rnc-verbs", floor=floor, cells=cells, attributes=named)
@@ -61,14 +55,12 @@ def gaps(
         attributes=attributes,
         depth=depth,
         rule=wl.data.GapRule(min_tokens, max_third, max_share),
-        priors=fitting.priors_from(prior),
+        priors=fitting.priors,
     )
-    sampling = {"draws": draws, "tune": tune, "chains": chains, "target_accept": target_accept}
-    sampling |= {"seed": seed, "jobs": jobs}
-    if scan and not show_model:
-        _scan(model, data, results, sampling)
+    if scan and not fitting.show_model:
+        _scan(model, data, results, fitting.sampling)
     else:
-        fitting.fit_and_publish(model, data, results, show_model=show_model, **sampling)
+        fitting.publish(model, data, results)
 
 
 def _scan(model: "Gaps", data: "Counts", results: Results, sampling: dict[str, Any]) -> None:

@@ -9,6 +9,7 @@ from typer import Option
 
 import wugless as wl
 from wugless.cli import options
+from wugless.cli.run_options import Overwrite, Quiet
 from wugless.cli.results import write_file
 from wugless.cli.table_options import side_file, table_file
 from wugless.files import refuse_to_replace
@@ -26,7 +27,7 @@ KeepUntrained = Annotated[
     bool, Option("--keep-untrained", help="Keep tableaux with no winner, as test items.")
 ]
 Kind = Annotated[
-    Literal["counts", "pairs", "tableaux", "features"] | None,
+    Literal["counts", "pairs", "tableaux", "features", "trials", "loans"] | None,
     Option(help="What a file holds. Default: by its ending, or else counts."),
 ]
 _BY_ENDING = {".in": "pairs", ".fea": "features", ".otgrammar": "tableaux"}
@@ -65,7 +66,7 @@ def constraints_from(source: str | None) -> "tuple[Constraint, ...] | str | None
 
 
 def exported(source: str, kind: str | None) -> "pd.DataFrame | None":
-    """The table for `data export`, if the source is of a kind that grammar learners read."""
+    """The table for `data export`, unless the source holds counts of paradigms."""
     sets = wl.data.datasets().set_index("name")["kind"]
     kind = sets.get(source) or kind or _BY_ENDING.get(Path(source).suffix.lower())
     if kind == "pairs":
@@ -74,13 +75,18 @@ def exported(source: str, kind: str | None) -> "pd.DataFrame | None":
         return tableaux_from(source, None, True).frame()
     if kind == "features":
         return wl.data.features_frame(wl.data.read_features(table_file(source)))
+    if kind == "trials":
+        return options.trials_from(source).table()
+    if kind == "loans":
+        embedded = source in sets
+        return (wl.data.load(source) if embedded else wl.data.read_loans(table_file(source))).table()
     return wl.data.load(source) if kind == "stems" else None
 
 
 def lexicons(
     folder: Annotated[Path, typer.Argument(help="Where to write the two CSV files.")],
-    overwrite: options.Overwrite = False,
-    quiet: options.Quiet = False,
+    overwrite: Overwrite = False,
+    quiet: Quiet = False,
 ) -> None:
     """Rebuild the Russian denominal verbs and diminutives from the dictionary, in a minute."""
     for name in ("russian-denominal-verbs", "russian-diminutives"):

@@ -7,14 +7,14 @@ from typer import Argument, Option
 
 import wugless as wl
 from wugless.cli import options
-from wugless.cli.fitting import Fitting, Predict
-from wugless.cli.option_groups import with_option_groups
+from wugless.cli.fitting import Fitting, Predict, with_fitting
+from wugless.cli.run_options import Overwrite, Quiet
 from wugless.cli.results import write_file
 from wugless.cli.table_options import table_file, with_table_options
 
 
 @with_table_options
-@with_option_groups
+@with_fitting
 def loans(
     table: Annotated[
         str, Argument(help="A table of stem, suffix, palatalized and count, or an embedded one.")
@@ -32,7 +32,7 @@ def loans(
     fitting: Fitting,
 ) -> None:
     """Model suffix choice and palatalization in counts of loanwords."""
-    results = fitting.results("loans", ["effects", "rates", "tests", "words", "temperature"])
+    results = fitting.fit_results("loans", ["effects", "rates", "tests", "words", "temperature", "predictions"])
     model = wl.models.Loans(prediction=learner is not None, priors=fitting.priors)
     if options.is_embedded(table, "loans"):
         if floor != 1:
@@ -40,11 +40,11 @@ def loans(
         data = wl.data.load(table)
     else:
         data = wl.data.read_loans(table_file(table), floor=floor)
-    new = predict and wl.data.read_loans(table_file(predict))
+    new = None if predict is None else wl.data.read_loans(table_file(predict))
     if learner and learner != "column":
-        speaker = wl.learners.named(learner)
+        (speaker,) = wl.learners.named_learners([learner], None).values()
         data = wl.learners.with_predictions(data, speaker)
-        new = new and wl.learners.with_predictions(new, speaker)
+        new = None if new is None else wl.learners.with_predictions(new, speaker)
     fitting.publish(model, data, results, new)
 
 
@@ -57,8 +57,8 @@ def forms(
     word_class: Annotated[
         list[str] | None, Option(help="verb or noun. May be repeated. Default: both.")
     ] = None,
-    overwrite: options.Overwrite = False,
-    quiet: options.Quiet = False,
+    overwrite: Overwrite = False,
+    quiet: Quiet = False,
 ) -> None:
     """Write the competing forms of borrowed stems, as a sheet to fill with counts."""
     if options.is_embedded(stems, "stems"):

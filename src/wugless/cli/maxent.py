@@ -7,16 +7,15 @@ from typing import Annotated
 from typer import Argument, Option
 
 import wugless as wl
-from wugless.cli import fitting, options
+from wugless.cli import options
+from wugless.cli.fitting import Fitting, with_fitting
 from wugless.cli import grammar_data as given
 from wugless.cli.results import Results
 from wugless.cli.table_options import table_file, with_table_options
 
-_TABLES = ("weights", "predictions", "variation", "groups")
-_PRIOR = re.compile(r"\s*(.*\S)\s*=\s*(\w+\s*\(.*\))\s*")
-
 
 @with_table_options
+@with_fitting
 def maxent(
     source: Annotated[
         str,
@@ -48,28 +47,16 @@ def maxent(
     keep_untrained: Annotated[
         bool, Option(help="Predict tableaux with no winner, or else refuse them.")
     ] = True,
-    prior: fitting.Priors = None,
-    show_model: fitting.ShowModel = False,
-    draws: fitting.Draws = None,
-    tune: fitting.Tune = None,
-    chains: fitting.Chains = 4,
-    target_accept: fitting.TargetAccept = None,
-    out: options.Out = None,
-    overwrite: options.Overwrite = False,
-    seed: options.Seed = None,
-    jobs: options.Jobs = None,
-    quiet: options.Quiet = False,
+    *,
+    fitting: Fitting,
 ) -> None:
     """Weight constraints in a MaxEnt grammar, with uncertainty. --prior takes their names too."""
-    names = [*(f"{name}.csv" for name in _TABLES), fitting.FIT]
-    results = Results("maxent", names, out, overwrite, quiet)
+    results = fitting.fit_results("maxent", ["weights", "predictions", "variation", "groups"])
     if by and by.lower() != "word":
         data = wl.data.read_grouped_tableaux(table_file(source), by)
     else:
         data = given.tableaux_from(source, distribution, keep_untrained)
-    # Split at the last = before the distribution: a constraint's own name may hold one.
-    own = {m[1]: m[2] for text in prior or () if (m := _PRIOR.fullmatch(text))}
-    own |= fitting.priors_from([text for text in prior or () if not _PRIOR.fullmatch(text)])
+    own = fitting.priors
     kinds = [name for name in wl.models.MaxEnt.default_priors if name not in data.constraints]
     model = wl.models.MaxEnt(
         priors={name: own.pop(name) for name in kinds if name in own},
@@ -86,8 +73,4 @@ def maxent(
         weights = weights.assign(generated="yes") if data.generated else weights
         results.publish(wl.report.of_map(data, weights), {"weights.csv": weights})
         return
-    sampling = {"draws": draws, "tune": tune, "chains": chains, "target_accept": target_accept}
-    fitting.fit_and_publish(
-        model, data, results, show_model=show_model, answer="weights", seed=seed, jobs=jobs,
-        **sampling,
-    )  # fmt: skip
+    fitting.publish(model, data, results)

@@ -8,7 +8,10 @@ from typing import Any
 
 
 class OptionGroup[Options]:
-    """Adds the options to a command, and holds their values while it runs."""
+    """Adds the options to a command, and holds their values while it runs.
+
+    A command with a parameter of their type is also passed them.
+    """
 
     def __init__(self, kind: type[Options]) -> None:
         self._kind = kind
@@ -22,6 +25,7 @@ class OptionGroup[Options]:
         self, command: Callable[..., None], *, without: Collection[str] = ()
     ) -> Callable[..., None]:
         signature = inspect.signature(command)
+        own = [name for name, p in signature.parameters.items() if p.annotation is self._kind]
         added = [
             p for p in inspect.signature(self._kind).parameters.values() if p.name not in without
         ]
@@ -30,11 +34,11 @@ class OptionGroup[Options]:
         def run(**arguments: Any) -> None:
             token = self._given.set(self._kind(**{p.name: arguments.pop(p.name) for p in added}))
             try:
-                command(**arguments)
+                command(**arguments, **dict.fromkeys(own, self.given()))
             finally:
                 self._given.reset(token)
 
-        parameters = [*signature.parameters.values(), *added]
+        parameters = [*(p for p in signature.parameters.values() if p.name not in own), *added]
         run.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {p.name: p.annotation for p in parameters}
         return run

@@ -12,37 +12,10 @@ from wugless.cli import source_options
 from wugless.cli.table_options import table_file
 
 if TYPE_CHECKING:
-    from wugless.data import Counts, File
+    from wugless.data import Counts, File, Trials
 
-_RUN, RULE = "Run", "The paper's rule"
+RULE = "The paper's rule"
 
-Out = Annotated[
-    Path | None,
-    Option(help="Folder for the results. Default: a new one in results/.", rich_help_panel=_RUN),
-]
-Overwrite = Annotated[
-    bool, Option("--overwrite", help="Replace earlier results.", rich_help_panel=_RUN)
-]
-Seed = Annotated[
-    int | None,
-    Option(min=0, help="Random seed. Default: a new one, which is recorded.", rich_help_panel=_RUN),
-]
-Jobs = Annotated[
-    int | None, Option(min=1, help="Cores to use. Default: all.", rich_help_panel=_RUN)
-]
-Scheduler = Annotated[
-    str | None,
-    Option(
-        metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.", rich_help_panel=_RUN
-    ),
-]
-Quiet = Annotated[
-    bool, Option("--quiet", help="Print only warnings and errors.", rich_help_panel=_RUN)
-]
-
-CountsSource = Annotated[
-    str, Argument(metavar="[COUNTS]", help="A table of counts, or an embedded data set.")
-]
 CountsSources = Annotated[
     list[str] | None,
     Argument(
@@ -99,6 +72,12 @@ def counts_from(
     if "paradigms" in given:
         given["paradigms"], files = split_columns(table_file(given["paradigms"]), sources)
     return wl.data.count(files, floor=floor, cells=cells, attributes=attributes, **given)
+
+
+def trials_from(source: str) -> "Trials":
+    if is_embedded(source, "trials"):
+        return wl.data.load(source)
+    return wl.data.read_trials(table_file(source))
 
 
 def split_columns(forms: "File", corpus: Sequence[str]) -> tuple["File", list["File"]]:

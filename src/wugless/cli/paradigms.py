@@ -1,17 +1,20 @@
 """``wugless paradigms``"""
 
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from typer import Option
 
 import wugless as wl
-from wugless.cli import fitting, options
+from wugless.cli import options
+from wugless.cli.fitting import Fitting, with_fitting
 from wugless.cli.results import Results
 from wugless.cli.source_options import with_source_options
 from wugless.seeds import resolve_seed
 
 
 @with_source_options
+@with_fitting
 def paradigms(
     counts: options.CountsSources = None,
     centre: Annotated[
@@ -34,25 +37,13 @@ def paradigms(
     min_tokens: options.MinTokens = 36,
     max_third: options.MaxThird = 0.85,
     max_share: options.MaxShare = 0.02,
-    prior: fitting.Priors = None,
-    show_model: fitting.ShowModel = False,
-    draws: fitting.Draws = None,
-    tune: fitting.Tune = None,
-    chains: fitting.Chains = 4,
-    target_accept: fitting.TargetAccept = None,
-    out: options.Out = None,
-    overwrite: options.Overwrite = False,
-    seed: options.Seed = None,
-    jobs: options.Jobs = None,
-    quiet: options.Quiet = False,
+    *,
+    fitting: Fitting,
 ) -> None:
     """Estimate each lexeme's paradigm: the paper's MAP beside the full posterior."""
-    names = ["paradigms.csv", "distances.csv", "changes.csv", fitting.FIT]
-    results = Results("paradigms", names, out, overwrite, quiet)
-    data, seed = (
-        options.counts_from(counts or "rnc-verbs", floor=floor, cells=cells),
-        resolve_seed(seed),
-    )
+    results = fitting.fit_results("paradigms", ["paradigms", "distances", "changes"])
+    data = options.counts_from(counts or "rnc-verbs", floor=floor, cells=cells)
+    seed = resolve_seed(fitting.seed)
     model = wl.models.Paradigms(
         centre=centre,
         analogy=analogy,
@@ -61,9 +52,6 @@ def paradigms(
         kappa_seed=seed,
         cell=cell,
         rule=wl.data.GapRule(min_tokens, max_third, max_share),
-        priors=fitting.priors_from(prior),
+        priors=fitting.priors,
     )
-    sampling = {"draws": draws, "tune": tune, "chains": chains, "target_accept": target_accept}
-    fitting.fit_and_publish(
-        model, data, results, show_model=show_model, seed=seed, jobs=jobs, **sampling
-    )
+    replace(fitting, seed=seed).publish(model, data, results)

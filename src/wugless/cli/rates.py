@@ -6,13 +6,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 import wugless as wl
-from wugless.cli.fitting import Fitting, Predict
-from wugless.cli.option_groups import with_option_groups
+from wugless.cli.fitting import Fitting, Predict, with_fitting
 from wugless.cli.table_options import table_file, with_table_options
 
 
 @with_table_options
-@with_option_groups
+@with_fitting
 def rates(
     table: Annotated[Path, Argument(help="A table with a row for each trial, or for each count.")],
     formula: Annotated[
@@ -26,6 +25,6 @@ def rates(
     fitting: Fitting,
 ) -> None:
     """Fit a hierarchical logistic regression to trials or counts."""
-    results = fitting.results("rates", ["effects", "rates", "contrasts", "groups"])
+    results = fitting.fit_results("rates", ["effects", "rates", "contrasts", "groups", "predictions"])
     model = wl.models.Rates(formula, overdispersion=overdispersion, priors=fitting.priors)
-    fitting.publish(model, table_file(table), results, predict)
+    fitting.publish(model, table_file(table), results, predict and table_file(predict))

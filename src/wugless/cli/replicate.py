@@ -6,30 +6,24 @@ from typer import Option
 
 import wugless as wl
 from wugless.cli import options
-from wugless.cli.results import Results
+from wugless.cli.run_options import Batch, with_batch
 
 
+@with_batch
 def replicate(
     quick: Annotated[
         bool, Option("--quick", help="The same claims from fewer runs, with wider intervals.")
     ] = False,
-    out: options.Out = None,
-    overwrite: options.Overwrite = False,
-    seed: options.Seed = None,
-    jobs: options.Jobs = None,
-    scheduler: options.Scheduler = None,
-    quiet: options.Quiet = False,
+    *,
+    run: Batch,
 ) -> None:
     """Which of the two papers' claims reproduce? Takes minutes, and resumes if interrupted."""
     from wugless.studies.replication import TABLES
 
-    results = Results("replicate", [f"{name}.csv" for name in TABLES], out, overwrite, quiet)
-    checkpoint, seed = results.checkpoint(quick, seed)
+    results = run.results("replicate", TABLES)
+    running = run.running(results, quick)
     with results.progress("Replicating") as progress:
-        replication = wl.studies.replicate(
-            quick=quick, seed=seed, jobs=jobs, scheduler=scheduler, checkpoint=checkpoint,
-            progress=progress,
-        )  # fmt: skip
+        replication = wl.studies.replicate(quick=quick, progress=progress, **running)
     with results.working("Writing the report"):
         report = wl.report.of_replication(replication)
     results.publish(report, {f"{name}.csv": t for name, t in replication.tables().items()})

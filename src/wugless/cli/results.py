@@ -38,6 +38,7 @@ class Results:
         self, command: str, names: Sequence[str], out: Path | None, overwrite: bool, quiet: bool
     ) -> None:
         self.command, self.out, self.overwrite, self.quiet = command, out, overwrite, quiet
+        self.names = names
         self._runs: Path | None = None
         folder = out or Path("results")
         nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())

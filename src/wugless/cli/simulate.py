@@ -9,7 +9,8 @@ from typer import Argument, Option
 
 import wugless as wl
 from wugless.cli import options, simulate_palatalization
-from wugless.cli.results import Results
+from wugless.cli.run_options import Batch, with_batch
+from wugless.cli.source_options import with_source_options
 
 if TYPE_CHECKING:
     from wugless.simulate import Learning
@@ -30,11 +31,13 @@ def _community(text: str) -> Any:
 
 
 @app.command()
+@with_source_options
+@with_batch
 def gaps(
     counts: Annotated[
         str | None,
         Argument(
-            help="A CSV file of counts, or an embedded set. Default: rnc-verbs, or the fit's."
+            help="A table of counts, or an embedded set. Default: rnc-verbs, or the fit's."
         ),
     ] = None,
     beta: Annotated[list[float] | None, _learning("Strength of analogy. Default: 0.25.")] = None,
@@ -55,7 +58,7 @@ def gaps(
     ] = "draw",
     lexeme: Annotated[list[str] | None, Option(help="Plot its path. May be repeated.")] = None,
     cell: options.Cell = "1sg",
-    floor: options.Floor = 1,
+    floor: options.SourceFloor = None,
     cells: options.Cells = None,
     agents: Annotated[int, _community("Adults, and children, in a generation.")] = 50,
     tokens: Annotated[int, _community("Tokens that each adult says.")] = 100_000,
@@ -83,15 +86,11 @@ def gaps(
     min_tokens: options.MinTokens = 36,
     max_third: options.MaxThird = 0.85,
     max_share: options.MaxShare = 0.02,
-    out: options.Out = None,
-    overwrite: options.Overwrite = False,
-    seed: options.Seed = None,
-    jobs: options.Jobs = None,
-    scheduler: options.Scheduler = None,
-    quiet: options.Quiet = False,
+    *,
+    run: Batch,
 ) -> None:
     """Do gaps persist? The social network model of Daland, Sims & Pierrehumbert (2007)."""
-    results = Results("simulate gaps", [f"{name}.csv" for name in _TABLES], out, overwrite, quiet)
+    results = run.results("simulate gaps", _TABLES)
     given = {"beta": beta, "kappa": kappa, "analogy": analogy, "learner": learner, "centre": centre}
     conditions = _conditions({name: values for name, values in given.items() if values}, paper_grid)
     settings: dict[str, Any] = {
@@ -103,18 +102,19 @@ def gaps(
     fitted = None if fit is None else wl.load(fit)
     if fitted and not isinstance(fitted.model, wl.models.Paradigms):
         raise wl.InputError(f"{fit} is not a fit from wugless paradigms.")
+    if fitted and (floor or ranges == "point"):
+        raise wl.InputError("--floor and --ranges do not apply to --fit, whose draws settle both.")
     if fitted and counts is None:
-        data = fitted.data
+        data = fitted.data.select([c.strip() for c in cells.split(",")]) if cells else fitted.data
     else:
         data = options.counts_from(counts or "rnc-verbs", floor=floor, cells=cells)
     results.say(f"Read {data}")
-    checkpoint, seed = results.checkpoint((repr(data), fit, conditions, settings), seed)
+    running = run.running(results, (repr(data), fit, conditions, settings))
     if fitted:
-        settings["start"] = fitted.latent(min(max(runs, 1), _MOST_DRAWS), seed=seed)
+        settings["start"] = fitted.latent(min(max(runs, 1), _MOST_DRAWS), seed=running["seed"])
     with results.progress("Simulating") as progress:
-        where: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler, "checkpoint": checkpoint}
         sweep = wl.simulate.sweep(
-            data, conditions, runs=runs, seed=seed, progress=progress, **where, **settings
+            data, conditions, runs=runs, progress=progress, **running, **settings
         )
     with results.working("Writing the report"):
         tables = sweep.tables()

@@ -10,7 +10,7 @@ import wugless as wl
 from wugless.cli import grammar_data as given
 from wugless.cli import options
 from wugless.cli.compare import LEARNERS
-from wugless.cli.results import Results
+from wugless.cli.run_options import Batch, with_batch
 from wugless.cli.table_options import with_table_options
 
 _TABLES = ("palatalization.csv", "claims.csv")
@@ -18,6 +18,7 @@ _MOST_DRAWS = 200  # of a fit's rates; further runs use them again
 
 
 @with_table_options
+@with_batch
 def palatalization(
     sources: Annotated[
         list[str] | None,
@@ -54,12 +55,8 @@ def palatalization(
     test: Annotated[
         Path | None, Option(help="Stems to model loans on, one a line. Default: the lexicon's own.")
     ] = None,
-    out: options.Out = None,
-    overwrite: options.Overwrite = False,
-    seed: options.Seed = None,
-    jobs: options.Jobs = None,
-    scheduler: options.Scheduler = None,
-    quiet: options.Quiet = False,
+    *,
+    run: Batch,
 ) -> None:
     """Does palatalization wear away, as loans come in and rare words go? (Kapatsinski 2010)"""
     results = Results("simulate palatalization", _TABLES, out, overwrite, quiet)
@@ -76,7 +73,7 @@ def palatalization(
         label, _, source = (text, "", "") if Path(text).exists() else text.partition("=")
         lexicons[label] = given.pairs_from(source or label, features, test, False)
     fitted = None if fit is None else wl.load(fit)
-    checkpoint, seed = results.checkpoint((repr(lexicons), speaker, conditions, fit, runs), seed)
+    running = run.running(results, (repr(lexicons), speaker, conditions, fit, runs))
     start = fitted and fitted.latent(min(max(runs, 1), _MOST_DRAWS), seed=seed)
     with results.progress("Simulating") as progress:
         history = wl.simulate.palatalization(

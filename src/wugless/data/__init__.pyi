@@ -25,7 +25,6 @@ from .tableaux import Tableaux as Tableaux
 from .tableaux_table import read_tableaux as read_tableaux
 from .tables import Table as Table
 from .tables import read_table as read_table
-from .tally import count_list as count_list
 from .text_file import File as File
 from .loans import LoanCounts as LoanCounts
 from .loans import read_loans as read_loans
@@ -35,3 +34,11 @@ from .design import Design as Design
 from .design import paper_design as paper_design
 from .trials import Trials as Trials
 from .trials import read_trials as read_trials
+from .design import designs_of as designs_of
+from .forecast import Forecast as Forecast
+from .grouped_tableaux import read_grouped_tableaux as read_grouped_tableaux
+from .sources.counting import count as count
+from .sources.counting import count_list as count_list
+from .sources.counting import fill_counts as fill_counts
+from .sources.paralex import read_paralex as read_paralex
+from .sources.treebank import count_treebank as count_treebank

@@ -1,9 +1,10 @@
 """Tableaux: inputs, their candidates, how often each wins, and what each violates."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,15 @@ from numpy.typing import NDArray
 
 from wugless.errors import InputError
 
+if TYPE_CHECKING:
+    import xarray as xr
+
 MAX_CELLS = 50_000_000
+_ARRAYS = {
+    "starts": ("boundary",),
+    "frequencies": ("candidate",),
+    "violations": ("candidate", "constraint"),
+}
 
 
 class Candidate(NamedTuple):
@@ -30,7 +39,8 @@ class Tableaux:
 
     The later fields are what a source may say of the grammar: each constraint's `initial` weight,
     relative plasticity and kind; pairs of constraints in a fixed ranking, higher first; how a
-    winner is decided; and the suffixes that candidates end in.
+    winner is decided; and the suffixes that candidates end in. `groups` holds each tableau's entry
+    in the column `grouping`, such as its subject.
     """
 
     constraints: tuple[str, ...]
@@ -47,6 +57,8 @@ class Tableaux:
     fixed_rankings: tuple[tuple[int, int], ...] = ()
     decision: str | None = None
     suffixes: tuple[str, ...] = ()
+    grouping: str = ""
+    groups: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, constraints: Sequence[str], candidates: Iterable[Candidate], source: str) -> Self:
@@ -105,6 +117,25 @@ class Tableaux:
     def totals(self) -> NDArray[np.float64]:
         """The summed frequency of each tableau."""
         return np.add.reduceat(self.frequencies, self.starts[:-1])
+
+    @property
+    def simulated(self) -> bool:
+        return self.generated
+
+    def to_dataset(self) -> "xr.Dataset":
+        import xarray as xr
+
+        rest = {name: value for name, value in vars(self).items() if name not in _ARRAYS}
+        arrays = {name: (dims, getattr(self, name)) for name, dims in _ARRAYS.items()}
+        return xr.Dataset(arrays, attrs={"labels": json.dumps(rest, ensure_ascii=False)})
+
+    @classmethod
+    def from_dataset(cls, dataset: "xr.Dataset") -> Self:
+        def tuples(value: Any) -> Any:
+            return tuple(map(tuples, value)) if isinstance(value, list) else value
+
+        rest = {name: tuples(value) for name, value in json.loads(dataset.attrs["labels"]).items()}
+        return cls(**rest, **{name: dataset[name].values for name in _ARRAYS})
 
     def frame(self) -> pd.DataFrame:
         """A row for each candidate: input, output, frequency, and a column for each constraint."""

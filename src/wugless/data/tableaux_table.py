@@ -74,7 +74,11 @@ def _read(source: File | pd.DataFrame) -> Tableaux:
             return _tableaux(
                 Table(_otsoft(below, source.name), source.name, source.decimal, points)
             )
-    table = read_table(source)
+    return tableaux_in(read_table(source))
+
+
+def tableaux_in(table: Table) -> Tableaux:
+    """From a table with named columns."""
     if table.find("candidate") and not table.find("output"):
         table = table.renamed({"output": "candidate"})
     words = [str(table.column(name).name) for name in ("input", "output", "frequency")]

@@ -42,14 +42,13 @@ class Fit:
 
     def draws(self, n: int | None = None) -> xr.Dataset:
         """The posterior along one dimension `sample`, thinned evenly to `n` draws if given."""
-        posterior = self.idata["posterior"].to_dataset().drop_vars(["chain", "draw"])
-        stacked = posterior.stack(sample=("chain", "draw"), create_index=False)
-        size = stacked.sizes["sample"]
         if n is not None and n < 1:
             raise InputError(f"The number of draws must be at least 1, not {n}.")
-        at = np.linspace(0, size, n or size, endpoint=False).astype(int)
-        draws = stacked.transpose("sample", ...)
-        return draws.isel(sample=at) if n else draws.assign_attrs(chains=posterior.sizes["chain"])
+        draws = stacked(self.idata)
+        if n is None:
+            return draws
+        at = np.linspace(0, draws.sizes["sample"], n, endpoint=False).astype(int)
+        return draws.isel(sample=at).drop_attrs()
 
     def table(self, name: str = ANSWER) -> pd.DataFrame:
         """The answer, or another of the model's `tables` by name."""
@@ -109,6 +108,13 @@ class Fit:
 
     def _rng(self, *stream: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, *stream])
+
+
+def stacked(idata: xr.DataTree) -> xr.Dataset:
+    """The posterior along `sample`, chain after chain. The attribute `chains` counts those."""
+    posterior = idata["posterior"].to_dataset().drop_vars(["chain", "draw"])
+    draws = posterior.stack(sample=("chain", "draw"), create_index=False).transpose("sample", ...)
+    return draws.assign_attrs(chains=posterior.sizes["chain"])
 
 
 def load(path: str | Path) -> Fit:

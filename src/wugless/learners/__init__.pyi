@@ -14,3 +14,11 @@ from .schemas import SchemaGrammar as SchemaGrammar
 from .schemas import Schemas as Schemas
 from .similarity import similarity as similarity
 from .loan_predictions import with_predictions as with_predictions
+from .choices import choice_probabilities as choice_probabilities
+from .choices import forecast as forecast
+from .marginal import evidence as evidence
+from .maxent.identification import identify as identify
+from .maxent.learner import HarmonicGrammar as HarmonicGrammar
+from .maxent.weights import map_weights as map_weights
+from .named import RIVALS as RIVALS
+from .named import named_learners as named_learners

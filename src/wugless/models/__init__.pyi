@@ -5,3 +5,5 @@ from .priors import Prior as Prior
 from .experiment import Experiment as Experiment
 from .loans import Loans as Loans
 from .rates import Rates as Rates
+from .maxent import MaxEnt as MaxEnt
+from .responding import Responding as Responding

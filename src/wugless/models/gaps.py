@@ -30,6 +30,7 @@ from wugless.models.gap_predictors import LOG_TOTAL, other_counts, predictors, s
 from wugless.models.gap_scores import evidence, log_mixture, score
 from wugless.models.gap_tables import gap_table, rate_table
 from wugless.models.poisson_lognormal import MAX_SIGMA, draw_counts, terms
+from wugless.models.replicates import with_counts
 
 if TYPE_CHECKING:
     import pymc as pm
@@ -59,6 +60,7 @@ class Gaps(Model[Counts]):
     mixture: bool = True
     rule: GapRule = field(default_factory=GapRule)
 
+    auxiliary: ClassVar = ("group_z",)
     default_priors: ClassVar[Mapping[str, str]] = {
         "use": "Normal(-1.5, 2)",
         "use_slope": "Normal(0, 0.5)",
@@ -139,12 +141,16 @@ class Gaps(Model[Counts]):
         exposure = x[LOG_TOTAL].to_numpy() + (spec.offset or 0)
         weight = expit(exposure - math.log(10))
 
-        def linear(name: str, design: pd.DataFrame, dim: str) -> Any:
+        # Chains that start with normal use too high can stick where every lexeme is a gap.
+        use = np.average(np.log(data.count[rows, k] + 0.5) - exposure, weights=weight)
+
+        def linear(name: str, design: pd.DataFrame, dim: str, start: float) -> Any:
             centre = np.average(design, axis=0, weights=weight)
             centred = design.to_numpy() - centre
             whiten = Whiten(centred.T @ (weight[:, None] * centred) + 4 * np.eye(len(centre)))
             slope = self.prior(f"{name}_slope", dims=dim, transform=whiten)
-            intercept = pm.Deterministic(f"{name}_intercept", self.prior(name) - centre @ slope)
+            level = self.prior(name, start=start)
+            intercept = pm.Deterministic(f"{name}_intercept", level - centre @ slope)
             return intercept + np.asfortranarray(design) @ slope
 
         def logp(eta: Any, sigma: Any, rate: Any) -> Any:
@@ -157,8 +163,8 @@ class Gaps(Model[Counts]):
             return top + pt.log((1 - rate) * pt.exp(normal - top) + rate * pt.exp(gap - top))
 
         with pm.Model(coords=coords) as model:
-            eta = exposure + linear("use", x, "predictor")
-            sigma = MAX_SIGMA * pt.sigmoid(linear("spread", z, "spread_predictor"))
+            eta = exposure + linear("use", x, "predictor", use)
+            sigma = MAX_SIGMA * pt.sigmoid(linear("spread", z, "spread_predictor", 0.0))
             rate = pt.zeros(n)
             if self.mixture:
                 model.add_coord("group", groups)
@@ -181,6 +187,10 @@ class Gaps(Model[Counts]):
         table = data.take(self.informative(data)).to_dataset().drop_dims("attribute")
         table.attrs = {"given": f"the cells other than {self.cell}"}
         return table.assign(observed=table["count"].sel(cell=self.cell, drop=True))
+
+    def with_observed(self, data: Counts, values: NDArray) -> Counts:
+        cell = np.arange(len(data.cells)) == data.cell_index(self.cell)
+        return with_counts(data, np.outer(self.informative(data), cell), values)
 
     def simulate(self, data: Counts, draws: xr.Dataset, rng: np.random.Generator) -> Ints:
         return self._random(rng, *self._parameters(data.take(self.informative(data)), data, draws))

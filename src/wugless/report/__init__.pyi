@@ -5,3 +5,10 @@ from .grammars import schemas_report as schemas_report
 from .grammars import training_report as training_report
 from .page import Report as Report
 from .replication import of_replication as of_replication
+from .calibrations import of_calibrations as of_calibrations
+from .borrowing import of_borrowing as of_borrowing
+from .maxent_findings import of_map as of_map
+from .rankings import of_ranking as of_ranking
+from .rankings import of_recovery as of_recovery
+from .gap_scan import of_scan as of_scan
+from .power import of_power as of_power

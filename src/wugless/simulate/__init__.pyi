@@ -12,3 +12,5 @@ from .sweep_result import Sweep as Sweep
 from .population import Population as Population
 from .subjects import experiment as experiment
 from .web_counts import loans as loans
+from .borrowing import Turnover as Turnover
+from .palatalization_runs import palatalization as palatalization

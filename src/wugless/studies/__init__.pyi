@@ -27,3 +27,10 @@ from .loan_rules import example_rules as example_rules
 from .loan_rules import second_stage_confidence as second_stage_confidence
 from .replication import Replication as Replication
 from .replication import replicate as replicate
+from .palatalization_change import change_claims as change_claims
+from .rival_learners import Ranking as Ranking
+from .rival_learners import compare_learners as compare_learners
+from .rival_learners import learner_recovery as learner_recovery
+from .rival_learners import rank_fits as rank_fits
+from .power_analysis import power as power
+from .design_search import separating_designs as separating_designs

@@ -17,7 +17,7 @@ from wugless.learners.mgl.learner import MGL
 from wugless.learners.schemas import Schemas
 from wugless.seeds import resolve_seed
 from wugless.simulate.subjects import experiment
-from wugless.studies.power import check_sizes, share
+from wugless.studies.power_analysis import check_sizes, share
 
 DECISIVE = 10  # a Bayes factor
 
