@@ -100,3 +100,9 @@ def test_diagnoses(shift, diverging, words):
 def test_a_wrong_prior_is_an_error(priors, message):
     with pytest.raises(wl.InputError, match=message):
         wl.models.Gaps(priors=priors)
+
+
+def test_chains_begin_where_the_model_says():
+    with pm.Model() as model:
+        pm.Poisson("y", Rate().prior("rate", start=50.0), observed=DATA.count[:, 0])
+    assert nuts.compile_model(model).initial_point_func(1) == pytest.approx(np.log(50), abs=0.2)

@@ -62,19 +62,20 @@ def entry(size, stored_size, position, stored, table):
 
 
 def for_nutpie(model: pm.Model) -> CompiledPyMCModel:
-    """The compiled model. Its `initial_point_func` gives the centre of the prior.
+    """The compiled model. Its `initial_point_func` gives the prior's centre, or `tag.start`.
 
     Fast-math and PyTensor's own cache are off. Under the first, rounding depends on what was
     compiled before; the second would store the data.
     """
+    starts = {v: v.tag.start for v in model.free_RVs if hasattr(v.tag, "start")}
     with pytensor.config.change_flags(numba__fastmath=False, numba__cache=False):
         try:
-            return _reusable(model)
+            return _reusable(model, starts)
         except NotReusable:
-            return compile_pymc_model(model, jitter_rvs=set())
+            return compile_pymc_model(model, jitter_rvs=set(), initial_points=starts)
 
 
-def _reusable(model: pm.Model) -> CompiledPyMCModel:
+def _reusable(model: pm.Model, starts: dict) -> CompiledPyMCModel:
     parameters = [model.rvs_to_values[variable] for variable in model.free_RVs]
     if any(parameter.dtype != "float64" for parameter in parameters):
         raise NotReusable("single precision")
@@ -89,7 +90,7 @@ def _reusable(model: pm.Model) -> CompiledPyMCModel:
         make_initial_point_expression(
             free_rvs=model.free_RVs,
             rvs_to_transforms=model.rvs_to_transforms,
-            initval_strategies=model.rvs_to_initial_values,
+            initval_strategies={**model.rvs_to_initial_values, **starts},
             return_transformed=True,
         ),
         {},

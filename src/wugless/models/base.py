@@ -51,9 +51,16 @@ class Model[Data](ABC):
             priors[name] = prior
         object.__setattr__(self, "priors", {name: str(prior) for name, prior in priors.items()})
 
-    def prior(self, name: str, **options: Any) -> Any:
-        """Add the named parameter to the open `pm.Model`."""
-        return Prior.parse(str(self.priors[name])).variable(name, **options)
+    def prior(self, name: str, *, start: float | None = None, **options: Any) -> Any:
+        """Add the named parameter to the open `pm.Model`. Chains begin near `start`, if allowed.
+
+        PyMC's own `initval` would stop it from computing the log-likelihood.
+        """
+        prior = Prior.parse(str(self.priors[name]))
+        variable = prior.variable(name, **options)
+        if start is not None and (start > 0 or not prior.positive):
+            variable.tag.start = start
+        return variable
 
     def scale(self, name: str) -> Any:
         """Add a hierarchical scale."""
