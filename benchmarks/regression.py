@@ -32,7 +32,10 @@ def rate(label, sample):
         worst = max(float(v.max()) for v in az.rhat(posterior).values())
         runs.append((least / seconds, least, seconds, worst))
     speed, least, seconds, worst = sorted(runs)[len(runs) // 2]
-    print(f"{label:44}{speed:8.1f} ESS/s ({least:.0f} in {seconds:.1f} s; R-hat {worst:.3f})", flush=True)
+    print(
+        f"{label:44}{speed:8.1f} ESS/s ({least:.0f} in {seconds:.1f} s; R-hat {worst:.3f})",
+        flush=True,
+    )
     return speed
 
 
@@ -76,7 +79,9 @@ def compare(name, formula, groups, peers):
     data = model.prepared(RATES / f"{name}.csv")
     print(name)
     own = rate("  wugless, no options", ours(model, data))
-    best = np.max([rate(f"  Bambi, {k}", with_bambi(model, data, groups, **v)) for k, v in peers.items()])
+    best = np.max(
+        [rate(f"  Bambi, {k}", with_bambi(model, data, groups, **v)) for k, v in peers.items()]
+    )
     print(f"  ratio to the best Bambi: {own / best:.1f}")
 
 

@@ -6,8 +6,8 @@ from . import simulate as simulate
 from . import studies as studies
 from .errors import InputError as InputError
 from .inference import Fit as Fit
+from .inference import calibrate as calibrate
 from .inference import compare as compare
 from .inference import fit as fit
 from .inference import load as load
-from .inference import calibrate as calibrate
 from .inference import scan_gaps as scan_gaps

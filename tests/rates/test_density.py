@@ -110,7 +110,9 @@ def test_a_censored_count_has_the_poisson_distribution_function(log_mean, floor)
     value, slope, _ = poisson(log_mean, 0.0, float(floor))
     terms = stats.poisson.logpmf(np.arange(floor), np.exp(log_mean))
     assert value == pytest.approx(special.logsumexp(terms), abs=1e-9)
-    assert slope == pytest.approx(special.softmax(terms) @ np.arange(floor) - np.exp(log_mean), abs=1e-8)
+    assert slope == pytest.approx(
+        special.softmax(terms) @ np.arange(floor) - np.exp(log_mean), abs=1e-8
+    )
 
 
 @given(st.sampled_from([1, 7, 300, 50_000]), st.floats(0, 1), st.floats(-6, 6), st.floats(0.05, 3))

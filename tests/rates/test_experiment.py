@@ -100,7 +100,11 @@ def test_one_language_is_refused(cli):
 
 
 def test_power_is_high_for_a_large_effect_and_low_for_none(fit):
-    rates = {"nonvelar_suffix": (0.1, 0.9), "palatalization": (0.5, 0.5), "velar_suffix": (0.8, 0.8)}
+    rates = {
+        "nonvelar_suffix": (0.1, 0.9),
+        "palatalization": (0.5, 0.5),
+        "velar_suffix": (0.8, 0.8),
+    }
     people = wl.simulate.Population.stated(**rates)
     table = wl.studies.power(people, subjects=[8], items=[12], runs=12, seed=1, jobs=1)
     none, large = table["power"][:2]
@@ -110,15 +114,36 @@ def test_power_is_high_for_a_large_effect_and_low_for_none(fit):
 
 def test_no_design_separates_a_learner_from_itself(cli):
     twins = {"one": wl.learners.MGL(), "other": wl.learners.MGL()}
-    table = wl.studies.separating_designs(twins, {"paper": {}}, subjects=[2], runs=3, seed=1, jobs=1)
+    table = wl.studies.separating_designs(
+        twins, {"paper": {}}, subjects=[2], runs=3, seed=1, jobs=1
+    )
     assert table["power"][0] == 0 == table["log_bayes_factor"][0]
-    result = cli("power", "--designs", "--subjects", 15, "--runs", 2, "--jobs", 1, "--seed", 1, "--out", "out")
+    result = cli(
+        "power",
+        "--designs",
+        "--subjects",
+        15,
+        "--runs",
+        2,
+        "--jobs",
+        1,
+        "--seed",
+        1,
+        "--out",
+        "out",
+    )
     assert result.status == 0 and pd.read_csv("out/power.csv")["log_bayes_factor"][0] > 0
 
 
 @pytest.mark.parametrize(
     "arguments",
-    [["--subjects", 1], ["--runs", 0], ["--items", 10**7], ["--palatalization", 0.5, 2], ["--lapse", 0.1]],
+    [
+        ["--subjects", 1],
+        ["--runs", 0],
+        ["--items", 10**7],
+        ["--palatalization", 0.5, 2],
+        ["--lapse", 0.1],
+    ],
 )
 def test_impossible_power_settings_are_refused(cli, arguments):
     assert cli("power", *arguments).status == 2

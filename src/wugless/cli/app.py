@@ -6,7 +6,21 @@ from typing import Annotated
 
 import typer
 
-from wugless.cli import calibrate, compare, data, experiment, gaps, learn, loans, maxent, paradigms, power, rates, replicate, simulate
+from wugless.cli import (
+    calibrate,
+    compare,
+    data,
+    experiment,
+    gaps,
+    learn,
+    loans,
+    maxent,
+    paradigms,
+    power,
+    rates,
+    replicate,
+    simulate,
+)
 from wugless.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

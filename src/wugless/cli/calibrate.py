@@ -7,7 +7,6 @@ import typer
 from typer import Argument, Option
 
 import wugless as wl
-from wugless.cli import options
 from wugless.cli.run_options import Batch, with_batch
 from wugless.errors import unknown
 
@@ -47,7 +46,8 @@ def calibrate(
     for name, (model, data) in cases.items():
         with results.progress(f"Calibrating {name}") as progress:
             done[name] = wl.calibrate(
-                model, data, replicates=replicates, draws=draws, progress=progress, **running)
+                model, data, replicates=replicates, draws=draws, progress=progress, **running
+            )
     table = pd.concat({name: c.table() for name, c in done.items()}, names=["model"])
     results.publish(wl.report.of_calibrations(done), {_TABLE: table.reset_index("model")})
     if not all(calibration.ok for name, calibration in done.items() if name != CONTROL):

@@ -7,16 +7,15 @@ import typer
 from typer import Argument, Option
 
 import wugless as wl
+from wugless.cli import grammar_data as given
 from wugless.cli import options
 from wugless.cli.fitting import Fitting, with_fitting
-from wugless.cli import grammar_data as given
-from wugless.cli.results import Results
 from wugless.cli.subject_options import Responding, with_responding
-from wugless.cli.table_options import side_file, table_file, with_table_options
+from wugless.cli.table_options import side_file, with_table_options
 from wugless.seeds import resolve_seed
 
 if TYPE_CHECKING:
-    from wugless.data import Pairs, Trials
+    from wugless.data import Pairs
 
 TABLE, TRIALS = "compare.csv", "simulated-trials.csv"
 LEARNERS = "mgl, mgl-summed, mgl-two-stages, schemas, conditional-schemas, harmonic-grammar or gla"
@@ -102,7 +101,13 @@ def compare(
         results.say(f"Read {trials}")
         with warnings.catch_warnings(action="ignore", category=DiagnosticsWarning):
             ranking = wl.studies.compare_learners(
-                trials, learners, taught, priors=fitting.priors, progress=results.interactive, **fitting.sampling | {"seed": seed})
+                trials,
+                learners,
+                taught,
+                priors=fitting.priors,
+                progress=results.interactive,
+                **fitting.sampling | {"seed": seed},
+            )
         files |= {f"fit-{name}.nc": fit.save for name, fit in ranking.fits.items()}
     with results.working("Checking the fits and writing the report"):
         report = wl.report.of_ranking(ranking)

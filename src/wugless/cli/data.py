@@ -7,8 +7,8 @@ import typer
 
 import wugless as wl
 from wugless.cli import grammar_data, loans, options, source_options
-from wugless.cli.run_options import Overwrite, Quiet
 from wugless.cli.results import write_file
+from wugless.cli.run_options import Overwrite, Quiet
 from wugless.cli.source_options import with_corpus_options, with_source_options
 from wugless.cli.table_options import table_file
 from wugless.files import refuse_to_replace

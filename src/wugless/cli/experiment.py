@@ -38,8 +38,12 @@ def experiment(
     fitting: Fitting,
 ) -> None:
     """Model the subjects of an artificial-grammar experiment."""
-    results = fitting.fit_results("experiment", ["effects", "rates", "statistics", "subjects", "predictions"])
+    results = fitting.fit_results(
+        "experiment", ["effects", "rates", "statistics", "subjects", "predictions"]
+    )
     model = wl.models.Experiment(
         suffix=suffix, max_errors=max_errors, min_uses=min_uses, priors=fitting.priors
     )
-    fitting.publish(model, options.trials_from(trials), results, predict and options.trials_from(str(predict)))
+    fitting.publish(
+        model, options.trials_from(trials), results, predict and options.trials_from(str(predict))
+    )

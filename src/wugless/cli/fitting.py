@@ -32,7 +32,9 @@ def _sampling(*names: str, help: str, **more: Any) -> Any:
 class Fitting(Run):
     prior: Annotated[
         list[str] | None,
-        _sampling(help="Replace a prior: 'NAME=Normal(0, 1)'. May be repeated.", metavar="NAME=PRIOR"),
+        _sampling(
+            help="Replace a prior: 'NAME=Normal(0, 1)'. May be repeated.", metavar="NAME=PRIOR"
+        ),
     ] = None
     show_model: Annotated[
         bool, _sampling("--show-model", help="Print the equations and priors; fit nothing.")

@@ -9,8 +9,8 @@ from typer import Option
 
 import wugless as wl
 from wugless.cli import options
-from wugless.cli.run_options import Overwrite, Quiet
 from wugless.cli.results import write_file
+from wugless.cli.run_options import Overwrite, Quiet
 from wugless.cli.table_options import side_file, table_file
 from wugless.files import refuse_to_replace
 
@@ -79,7 +79,9 @@ def exported(source: str, kind: str | None) -> "pd.DataFrame | None":
         return options.trials_from(source).table()
     if kind == "loans":
         embedded = source in sets
-        return (wl.data.load(source) if embedded else wl.data.read_loans(table_file(source))).table()
+        return (
+            wl.data.load(source) if embedded else wl.data.read_loans(table_file(source))
+        ).table()
     return wl.data.load(source) if kind == "stems" else None
 
 

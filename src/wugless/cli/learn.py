@@ -10,6 +10,7 @@ import wugless as wl
 from wugless.cli import grammar_data as given
 from wugless.cli import options
 from wugless.cli.results import Results
+from wugless.cli.run_options import Run, with_run
 from wugless.cli.table_options import with_table_options
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ def _praat(text: str) -> Any:
 
 @app.command()
 @with_table_options
+@with_run
 def mgl(
     source: PairsSource,
     features: given.Features = None,
@@ -67,15 +69,12 @@ def mgl(
     stages: Stages = 1,
     outputs: Outputs = "phonemic",
     retrieve: Retrieve = True,
-    out: options.Out = None,
-    overwrite: options.Overwrite = False,
-    seed: options.Seed = None,
-    jobs: options.Jobs = None,
-    quiet: options.Quiet = False,
+    *,
+    run: Run,
 ) -> None:
     """Learn rules with the Minimal Generalization Learner. It draws nothing at random."""
     names = ["rules.csv", *PREDICTIONS, *(["explanations.csv"] if explain else [])]
-    results = Results("learn mgl", names, out, overwrite, quiet)
+    results = run.results("learn mgl", [], names)
     learner = wl.learners.MGL(
         confidence=confidence,
         impugn=impugn,
@@ -112,6 +111,7 @@ def mgl(
 
 @app.command()
 @with_table_options
+@with_run
 def schemas(
     source: PairsSource,
     features: given.Features = None,
@@ -126,14 +126,11 @@ def schemas(
     temperature: Temperature = 1.0,
     outputs: Outputs = "phonemic",
     retrieve: Retrieve = True,
-    out: options.Out = None,
-    overwrite: options.Overwrite = False,
-    seed: options.Seed = None,
-    jobs: options.Jobs = None,
-    quiet: options.Quiet = False,
+    *,
+    run: Run,
 ) -> None:
     """Count product-oriented schemas (Network Theory). It draws nothing at random."""
-    results = Results("learn schemas", ["schemas.csv", *PREDICTIONS], out, overwrite, quiet)
+    results = run.results("learn schemas", [], ["schemas.csv", *PREDICTIONS])
     learner = wl.learners.Schemas(
         conditional=conditional,
         uniformity=uniformity,
@@ -150,6 +147,7 @@ def schemas(
 
 @app.command()
 @with_table_options
+@with_run
 def gla(
     source: Annotated[
         str,
@@ -197,16 +195,13 @@ def gla(
     ] = None,
     features: given.Features = None,
     test: Test = None,
-    out: options.Out = None,
-    overwrite: options.Overwrite = False,
-    seed: options.Seed = None,
-    jobs: options.Jobs = None,
-    quiet: options.Quiet = False,
+    *,
+    run: Run,
 ) -> None:
     """Weight constraints with the Gradual Learning Algorithm. Exit status 3: no convergence."""
     praat = ("learned.OTGrammar", "learned.PairDistribution")
     names = ["weights.csv", "runs.csv", *PREDICTIONS, *praat]
-    results = Results("learn gla", names, out, overwrite, quiet)
+    results = run.results("learn gla", [], names)
     by_name = _weights(initial or [])
     learner = wl.learners.GLA(
         decision=decision,
@@ -231,13 +226,13 @@ def gla(
     with results.working("Learning weights"):
         if constraints or source in options.embedded("pairs"):
             pairs = given.pairs_from(source, features, test, False)
-            grammar = learner.learn(pairs, seed=seed, runs=runs, jobs=jobs)
+            grammar = learner.learn(pairs, seed=run.seed, runs=runs, jobs=run.jobs)
             training, files = grammar.training, _predictions(grammar, True, results)
         elif features or test:
             raise wl.InputError("--features and --test are for pairs, which need --constraints.")
         else:
             tableaux = given.tableaux_from(source, distribution, keep_untrained)
-            training = learner.train(tableaux, runs=runs, seed=seed, jobs=jobs)
+            training = learner.train(tableaux, runs=runs, seed=run.seed, jobs=run.jobs)
             files = {"predictions.csv": training.predictions()}
         report = wl.report.training_report(learner, training, files["predictions.csv"])
     files |= {"weights.csv": training.weights(), "runs.csv": training.runs()}

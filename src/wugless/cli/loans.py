@@ -8,8 +8,8 @@ from typer import Argument, Option
 import wugless as wl
 from wugless.cli import options
 from wugless.cli.fitting import Fitting, Predict, with_fitting
-from wugless.cli.run_options import Overwrite, Quiet
 from wugless.cli.results import write_file
+from wugless.cli.run_options import Overwrite, Quiet
 from wugless.cli.table_options import table_file, with_table_options
 
 
@@ -32,7 +32,9 @@ def loans(
     fitting: Fitting,
 ) -> None:
     """Model suffix choice and palatalization in counts of loanwords."""
-    results = fitting.fit_results("loans", ["effects", "rates", "tests", "words", "temperature", "predictions"])
+    results = fitting.fit_results(
+        "loans", ["effects", "rates", "tests", "words", "temperature", "predictions"]
+    )
     model = wl.models.Loans(prediction=learner is not None, priors=fitting.priors)
     if options.is_embedded(table, "loans"):
         if floor != 1:
@@ -51,7 +53,10 @@ def loans(
 @with_table_options
 def forms(
     stems: Annotated[
-        str, Argument(help="A list of Cyrillic stems, a table with a column `stem`, or an embedded one.")
+        str,
+        Argument(
+            help="A list of Cyrillic stems, a table with a column `stem`, or an embedded one."
+        ),
     ] = "english-loan-stems",
     out: Annotated[Path, Option(help="The .csv or .xlsx file to write.")] = Path("forms.csv"),
     word_class: Annotated[
@@ -61,9 +66,11 @@ def forms(
     quiet: Quiet = False,
 ) -> None:
     """Write the competing forms of borrowed stems, as a sheet to fill with counts."""
+    from wugless.data.word_list import word_list
+
     if options.is_embedded(stems, "stems"):
         words = wl.data.load(stems)["input"]
     else:
-        words = wl.data.read_stems(table_file(stems))
+        words = word_list(table_file(stems), "stem").values()
     sheet = wl.data.loan_forms(words, word_class or ("verb", "noun"))
     write_file(sheet, out if out.suffix else out / "forms.csv", overwrite, quiet)

@@ -1,16 +1,13 @@
 """``wugless maxent``"""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 import wugless as wl
-from wugless.cli import options
-from wugless.cli.fitting import Fitting, with_fitting
 from wugless.cli import grammar_data as given
-from wugless.cli.results import Results
+from wugless.cli.fitting import Fitting, with_fitting
 from wugless.cli.table_options import table_file, with_table_options
 
 
@@ -65,7 +62,7 @@ def maxent(
         by=by and by.lower(),
         varying=tuple(varying or ()),
     )
-    if map_only and not show_model:
+    if map_only and not fitting.show_model:
         if by:
             raise wl.InputError("Variation needs sampling: leave out --map-only or --by.")
         results.say(f"Read {data}")

@@ -8,7 +8,6 @@ from typer import Option
 import wugless as wl
 from wugless.cli import options
 from wugless.cli.fitting import Fitting, with_fitting
-from wugless.cli.results import Results
 from wugless.cli.source_options import with_source_options
 from wugless.seeds import resolve_seed
 

@@ -1,6 +1,5 @@
 """``wugless power``"""
 
-from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -28,7 +27,10 @@ def power(
     fit: Annotated[Path | None, Option(help="Simulate from a fit of wugless experiment.")] = None,
     designs: Annotated[
         bool,
-        Option("--designs", help="Find the design that best separates two learners. Default: mgl and schemas."),
+        Option(
+            "--designs",
+            help="Find the design that best separates two learners. Default: mgl and schemas.",
+        ),
     ] = False,
     *,
     stated: Stated,
@@ -41,7 +43,9 @@ def power(
     if bool(effects) + bool(fit) + bool(learner or designs) > 1:
         raise wl.InputError("Simulate from one source: stated effects, --fit, or learners.")
     if settings and not (learner or designs):
-        raise wl.InputError(f"--{next(iter(settings))} is for a learner's subjects; give --learner.")
+        raise wl.InputError(
+            f"--{next(iter(settings))} is for a learner's subjects; give --learner."
+        )
     if learner and len(learner) > 1 and not designs:
         raise wl.InputError("Give one --learner, or several with --designs.")
     learners = wl.learners.named_learners(learner or ("mgl", "schemas"))
@@ -55,9 +59,15 @@ def power(
     else:
         source = wl.simulate.Population.stated(**effects)
         label = "stated effects" if effects else "the effects that the paper prints"
-    settings |= {k: v for k, v in {"subjects": subjects, "items": items, "runs": runs}.items() if v is not None}
+    settings |= {
+        k: v
+        for k, v in {"subjects": subjects, "items": items, "runs": runs}.items()
+        if v is not None
+    }
     running = run.running(results, (label, designs, effects, settings))
     study: Any = wl.studies.separating_designs if designs else wl.studies.power
     with results.progress("Simulating experiments") as progress:
         table = study(source, progress=progress, **running, **settings)
-    results.publish(wl.report.of_power(table, f"{label}, seed {running['seed']}"), {"power.csv": table})
+    results.publish(
+        wl.report.of_power(table, f"{label}, seed {running['seed']}"), {"power.csv": table}
+    )

@@ -25,6 +25,8 @@ def rates(
     fitting: Fitting,
 ) -> None:
     """Fit a hierarchical logistic regression to trials or counts."""
-    results = fitting.fit_results("rates", ["effects", "rates", "contrasts", "groups", "predictions"])
+    results = fitting.fit_results(
+        "rates", ["effects", "rates", "contrasts", "groups", "predictions"]
+    )
     model = wl.models.Rates(formula, overdispersion=overdispersion, priors=fitting.priors)
     fitting.publish(model, table_file(table), results, predict and table_file(predict))

@@ -5,7 +5,6 @@ from typing import Annotated
 from typer import Option
 
 import wugless as wl
-from wugless.cli import options
 from wugless.cli.run_options import Batch, with_batch
 
 

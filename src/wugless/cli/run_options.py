@@ -47,7 +47,12 @@ class Batch(Run):
     def running(self, results: Results, settings: object) -> dict[str, Any]:
         """The runner's arguments and the seed. Interrupted runs with these `settings` go on."""
         checkpoint, seed = results.checkpoint(settings, self.seed)
-        return {"seed": seed, "jobs": self.jobs, "scheduler": self.scheduler, "checkpoint": checkpoint}
+        return {
+            "seed": seed,
+            "jobs": self.jobs,
+            "scheduler": self.scheduler,
+            "checkpoint": checkpoint,
+        }
 
 
 with_run, with_batch = OptionGroup(Run).add_to, OptionGroup(Batch).add_to

@@ -36,9 +36,7 @@ def _community(text: str) -> Any:
 def gaps(
     counts: Annotated[
         str | None,
-        Argument(
-            help="A table of counts, or an embedded set. Default: rnc-verbs, or the fit's."
-        ),
+        Argument(help="A table of counts, or an embedded set. Default: rnc-verbs, or the fit's."),
     ] = None,
     beta: Annotated[list[float] | None, _learning("Strength of analogy. Default: 0.25.")] = None,
     kappa: Annotated[list[int] | None, _learning("Lexemes sampled for h⁰. Default: 30.")] = None,

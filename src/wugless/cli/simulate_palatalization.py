@@ -8,7 +8,6 @@ from typer import Argument, Option
 
 import wugless as wl
 from wugless.cli import grammar_data as given
-from wugless.cli import options
 from wugless.cli.compare import LEARNERS
 from wugless.cli.run_options import Batch, with_batch
 from wugless.cli.table_options import with_table_options
@@ -59,7 +58,7 @@ def palatalization(
     run: Batch,
 ) -> None:
     """Does palatalization wear away, as loans come in and rare words go? (Kapatsinski 2010)"""
-    results = Results("simulate palatalization", _TABLES, out, overwrite, quiet)
+    results = run.results("simulate palatalization", [], _TABLES)
     (speaker,) = wl.learners.named_learners([learner], given.constraints_from(constraints)).values()
     if temperature is not None:
         speaker = replace(speaker, temperature=temperature)  # type: ignore[type-var]
@@ -74,12 +73,11 @@ def palatalization(
         lexicons[label] = given.pairs_from(source or label, features, test, False)
     fitted = None if fit is None else wl.load(fit)
     running = run.running(results, (repr(lexicons), speaker, conditions, fit, runs))
-    start = fitted and fitted.latent(min(max(runs, 1), _MOST_DRAWS), seed=seed)
+    start = fitted and fitted.latent(min(max(runs, 1), _MOST_DRAWS), seed=running["seed"])
     with results.progress("Simulating") as progress:
         history = wl.simulate.palatalization(
-            lexicons, speaker, conditions, runs=runs, start=start, seed=seed, jobs=jobs,
-            scheduler=scheduler, checkpoint=checkpoint, progress=progress,
-        )  # fmt: skip
+            lexicons, speaker, conditions, runs=runs, start=start, progress=progress, **running
+        )
     origin = f" Generation 0 spoke by draws of a fit to {fitted.data}." if fitted else ""
     with results.working("Writing the report"):
         report = wl.report.of_borrowing(history, f"{speaker}. {plain}. {runs} runs.{origin}")

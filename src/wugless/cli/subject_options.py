@@ -38,7 +38,9 @@ class Stated(_Settings):
         float | None, _stated("Between subjects, in log-odds. Default: 2.5.")
     ] = None
     suffix_sd: Annotated[float | None, _stated("The same for use of -i. Default: 1.3.")] = None
-    correlation: Annotated[float | None, _stated("Of a subject's two rates. Default: -0.65.")] = None
+    correlation: Annotated[float | None, _stated("Of a subject's two rates. Default: -0.65.")] = (
+        None
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -83,7 +83,9 @@ class LoanCounts:
     def to_dataset(self) -> "xr.Dataset":
         import xarray as xr
 
-        arrays = {k: ("word", v.to_numpy(str if k in LABELS else None)) for k, v in self.words.items()}
+        arrays = {
+            k: ("word", v.to_numpy(str if k in LABELS else None)) for k, v in self.words.items()
+        }
         attrs = {"source": self.source, "simulated": int(self.simulated), "unlisted": self.unlisted}
         return xr.Dataset(arrays, attrs=attrs)
 
@@ -124,7 +126,9 @@ def read_loans(source: TableSource, *, floor: int = 1) -> LoanCounts:
         listed = rows[rows["changed"] == changed].set_index(["stem", "suffix"])
         words[count] = listed["count"].reindex(keys, fill_value=0).to_numpy(float)
         words[own_floor] = listed["floor"].reindex(keys, fill_value=rows["floor"].max()).to_numpy()
-    words["prediction"] = rows.groupby(["stem", "suffix"])["prediction"].first().reindex(keys).values
+    words["prediction"] = (
+        rows.groupby(["stem", "suffix"])["prediction"].first().reindex(keys).values
+    )
     words = words.sort_values("alternates", ascending=False, kind="stable", ignore_index=True)
     unlisted = int(len(words) + words["alternates"].sum() - len(rows))
     return LoanCounts(words, table.source, is_simulated(table), unlisted)

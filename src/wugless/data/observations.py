@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     import xarray as xr
 
 
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Observations:
     """Columns of floats or of ordered categories, indexed by their rows in the source.
@@ -42,7 +41,7 @@ class Observations:
     def to_dataset(self) -> "xr.Dataset":
         import xarray as xr
 
-        arrays = {"row": ("row", self.frame.index.to_numpy(int), {})}
+        arrays: dict[str, tuple] = {"row": ("row", self.frame.index.to_numpy(int), {})}
         for k, (name, column) in enumerate(self.frame.items()):
             values = column.to_numpy() if column.dtype.kind == "f" else column.cat.codes.to_numpy()
             arrays[f"column{k}"] = ("row", values, {"name": name})
@@ -61,11 +60,16 @@ class Observations:
                 values = pd.Categorical.from_codes(values, dataset[f"levels{k}"].values, True)
             frame[dataset[f"column{k}"].attrs["name"]] = values
         attrs, incomplete = dataset.attrs, tuple(dataset["incomplete"].values.tolist())
-        return cls(frame, attrs["source"], bool(attrs["simulated"]), int(attrs["missing"]), incomplete)
+        return cls(
+            frame, attrs["source"], bool(attrs["simulated"]), int(attrs["missing"]), incomplete
+        )
 
 
 def observations(
-    source: TableSource, columns: Sequence[str], labels: Collection[str] = (), optional: Collection[str] = ()
+    source: TableSource,
+    columns: Sequence[str],
+    labels: Collection[str] = (),
+    optional: Collection[str] = (),
 ) -> Observations:
     """These `columns` of a table. The `labels` are never numbers, and the `optional` may be absent.
 
@@ -90,7 +94,7 @@ def observations(
 
 
 def as_factor(values: pd.Series, order: Sequence[str] = ()) -> pd.Series:
-    """Ordered categories: numbers by size, and words by the alphabet in any letter case, as in R."""
+    """Ordered categories: numbers by size, and words by the alphabet in any letter case."""
     if isinstance(values.dtype, pd.CategoricalDtype):
         return values
     if values.dtype.kind in "biuf":

@@ -1,6 +1,5 @@
 """Reading pairs and test words: CSV, and the original learner's ``.in``."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,9 +10,9 @@ from wugless.data.pairs import MAX_PAIRS, Pairs
 from wugless.data.plain_text import read_rows
 from wugless.data.segments import Features, Word
 from wugless.data.spelling import Spelling
-from wugless.data.table_rows import WORKBOOKS
 from wugless.data.tables import Table, TableSource, read_table
 from wugless.data.text_file import File, FileSource
+from wugless.data.word_list import word_list
 from wugless.errors import InputError
 
 _SECTIONS = ("morphological categories:", "input forms:", "test forms:", "illicit sequences:")
@@ -41,16 +40,7 @@ def read_pairs(source: TableSource, *, features: FeatureSource | None = None) ->
 def read_words(source: FileSource, spelling: Spelling) -> tuple[str, ...]:
     """Test words: one a line, a table's `input` column, or the test forms of a ``.in`` file."""
     path = File.of(source)
-    if path.suffix == ".in":
-        words = _test_forms(_sections(path))
-    else:
-        rows = {} if path.suffix in WORKBOOKS else read_rows(path)
-        first = "\t".join(next(iter(rows.values()), []))
-        if path.suffix in WORKBOOKS or re.search(r'[,;\t]|^"?input"?$', first, re.IGNORECASE):
-            column = read_table(path).labels("input")
-            words = dict(zip(column.index, column, strict=True))
-        else:
-            words = {n: " ".join(row) for n, row in rows.items()}
+    words = _test_forms(_sections(path)) if path.suffix == ".in" else word_list(path, "input")
     if not words:
         raise InputError(f"{path.name} has no test words.")
     return _checked(words, spelling, path.name)

@@ -1,10 +1,10 @@
+from .calibration import calibrate as calibrate
 from .checks import Check as Check
 from .comparison import compare as compare
 from .diagnostics import Diagnosis as Diagnosis
+from .ranks import Calibration as Calibration
 from .result import Fit as Fit
 from .result import load as load
 from .sampling import fit as fit
-from .calibration import calibrate as calibrate
-from .ranks import Calibration as Calibration
 from .scan import Scan as Scan
 from .scan import scan_gaps as scan_gaps

@@ -25,5 +25,7 @@ def sample(density: "Density", settings: nuts.Settings, **options: Any) -> xr.Da
         make_initial_point_fn=density.start,
     )
     tree = nuts.sample(compiled, settings, **options)
-    posterior = density.posterior(tree["posterior"]["values"].values)
-    return xr.DataTree.from_dict({"posterior": posterior, "sample_stats": tree["sample_stats"].dataset})
+    posterior = density.posterior(tree["posterior"].dataset["values"].values)
+    return xr.DataTree.from_dict(
+        {"posterior": posterior, "sample_stats": tree["sample_stats"].dataset}
+    )

@@ -10,6 +10,8 @@ import xarray as xr
 
 MAX_R_HAT = 1.01
 MIN_ESS = 400
+# Among hundreds of a group's effects, a few pass 1.01 by chance however well the chains mix.
+MANY, MAX_R_HAT_OF_MANY = 25, 1.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +31,12 @@ class Diagnosis:
             self._ess,
             self.table["parameter"],
         )
-        if r_hat.max() > MAX_R_HAT:
+        many = name.groupby(name.str.partition("[")[0]).transform("size") > MANY
+        limit = many.map({False: MAX_R_HAT, True: MAX_R_HAT_OF_MANY})
+        if r_hat[worst := (r_hat - limit).idxmax()] > limit[worst]:
             problems.append(
-                f"The chains disagree about {name[r_hat.idxmax()]} (R-hat {r_hat.max():.3f}, above "
-                f"{MAX_R_HAT}). Try 4 chains with more --tune and --draws, or tighter priors."
+                f"The chains disagree about {name[worst]} (R-hat {r_hat[worst]:.3f}, above "
+                f"{limit[worst]}). Try 4 chains with more --tune and --draws, or tighter priors."
             )
         if ess.min() < MIN_ESS:
             problems.append(

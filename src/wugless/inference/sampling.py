@@ -2,8 +2,8 @@
 
 import warnings
 from collections.abc import Callable
-from functools import partial
 from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 

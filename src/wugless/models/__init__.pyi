@@ -1,9 +1,9 @@
 from .base import Model as Model
+from .experiment import Experiment as Experiment
 from .gaps import Gaps as Gaps
+from .loans import Loans as Loans
+from .maxent import MaxEnt as MaxEnt
 from .paradigms import Paradigms as Paradigms
 from .priors import Prior as Prior
-from .experiment import Experiment as Experiment
-from .loans import Loans as Loans
 from .rates import Rates as Rates
-from .maxent import MaxEnt as MaxEnt
 from .responding import Responding as Responding

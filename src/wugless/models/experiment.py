@@ -52,9 +52,9 @@ class Experiment(Multilevel[Trials]):
 
     def equations(self) -> list[str]:
         return [
-            f"logit P(-{self.suffix}) = intercept[language, velar or not] + u[subject, velar or not] + v[item]",
-            f"logit P(palatalized | -{self.suffix}) = intercept′[language, velar or not] + slope[final] "
-            "+ u′[subject, velar or not] + v′[item]",
+            f"logit P(-{self.suffix}) = intercept[language, class] + u[subject, class] + v[item]",
+            f"logit P(palatalized | -{self.suffix}) = intercept′[language, class] + slope[final] "
+            "+ u′[subject, class] + v′[item], where the class is velar or non-velar",
             f"(u[non-velar], u[velar], u′[velar]) ~ MvNormal(0, sd·R·sd), R ~ LKJ({self.lkj:g})",
             "u′[non-velar], v, v′ ~ Normal(0, sd)",
         ]
@@ -66,7 +66,9 @@ class Experiment(Multilevel[Trials]):
         if self.max_errors < 1 and frame["perception_errors"].isna().all():
             raise InputError(f"{trials.source}: no column 'perception_errors' to exclude by.")
         uses = ((frame["suffix"] == self.suffix) & frame["velar"]).groupby(frame["subject"])
-        out = (frame["perception_errors"] > self.max_errors) | (uses.transform("sum") < self.min_uses)
+        out = (frame["perception_errors"] > self.max_errors) | (
+            uses.transform("sum") < self.min_uses
+        )
         if not out.any():
             return trials
         if out.all():
@@ -91,7 +93,7 @@ class Experiment(Multilevel[Trials]):
         return self
 
     def codes(self, data: Trials) -> NDArray[np.int64]:
-        """0 for another suffix, 1 for the suffix alone, and 2 for the suffix with palatalization."""
+        """0 for another suffix, 1 for the suffix alone, and 2 for it with palatalization."""
         frame = data.frame
         return ((frame["suffix"] == self.suffix) * (1 + frame["palatalized"])).to_numpy(np.int64)
 
@@ -116,7 +118,9 @@ class Experiment(Multilevel[Trials]):
         rates = expit(self.predictor(data, draws)).reshape(-1, 2, len(data))
         for k, name in enumerate(("suffix_rate", "palatalization_rate")):
             means = pd.DataFrame(rates[:, k].T).groupby([cells["language"], cells["final"]]).mean()
-            people[name] = means.rename_axis(columns="sample").stack().to_xarray().drop_vars("sample")
+            people[name] = (
+                means.rename_axis(columns="sample").stack().to_xarray().drop_vars("sample")
+            )
         return people.transpose("sample", ...)
 
     def effects(self, data: Trials, draws: xr.Dataset) -> dict[str, Floats]:
@@ -137,7 +141,9 @@ class Experiment(Multilevel[Trials]):
         return {
             "rates": experiment_effects.rates(people),
             "statistics": experiment_statistics.table(data, codes, self.replicate(data, few, rng)),
-            "subjects": experiment_effects.subjects(data, codes, people, draws[design.variables[0]]),
+            "subjects": experiment_effects.subjects(
+                data, codes, people, draws[design.variables[0]]
+            ),
         }
 
     def predict(

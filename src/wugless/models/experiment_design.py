@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from wugless.data.trials import Trials
 from wugless.data.subject_rates import RATES
+from wugless.data.trials import Trials
 from wugless.errors import unknown
 from wugless.models.multilevel.design import Columns, Group, Regressors
 
@@ -23,21 +23,29 @@ def experiment_design(data: Trials, fitted: Trials) -> Regressors:
     second, velar = rows.index >= len(data), rows["velar"].to_numpy()
     masks = [~second & ~velar, ~second & velar, second & velar, second & ~velar]
     kinds = pd.DataFrame(dict(zip(RATES, masks, strict=True)))
-    intercepts = {f"{k} in {name}": kinds[k] & (rows["language"] == name) for k in RATES for name in known}
+    intercepts = {
+        f"{k} in {name}": kinds[k] & (rows["language"] == name) for k in RATES for name in known
+    }
     slopes = {}
     for kind, is_velar in zip(RATES[2:], (True, False), strict=True):
-        shares = fitted.frame.loc[fitted.frame["velar"] == is_velar, "final"].value_counts(normalize=True)
+        shares = fitted.frame.loc[fitted.frame["velar"] == is_velar, "final"].value_counts(
+            normalize=True
+        )
         for final, share in shares[1:].items():  # centred, so that intercepts are averages
             centred = ((rows["final"] == final) - share) * rows["final"].isin(shares.index)
             slopes[f"{kind}: {final} vs {shares.index[0]}"] = centred * kinds[kind]
-    fixed = Columns.plain({"intercept": pd.DataFrame(intercepts), "slope": pd.DataFrame(slopes, rows.index)})
+    fixed = Columns.plain(
+        {"intercept": pd.DataFrame(intercepts), "slope": pd.DataFrame(slopes, rows.index)}
+    )
     varying = [
         ("subject", kinds[list(RATES[:3])]),
         ("subject", kinds[[RATES[3]]]),
         ("item", pd.DataFrame({"suffix": ~second})),
         ("item", pd.DataFrame({"palatalization": second})),
     ]
-    groups = [Group.of(by, rows[by], Columns.plain({"sd": z}), by == "subject") for by, z in varying]
+    groups = [
+        Group.of(by, rows[by], Columns.plain({"sd": z}), by == "subject") for by, z in varying
+    ]
     return Regressors(fixed, groups)
 
 

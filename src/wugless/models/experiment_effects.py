@@ -8,8 +8,8 @@ from scipy import stats
 from scipy.special import expit
 
 from wugless.data.counts import Floats
-from wugless.data.trials import Trials
 from wugless.data.subject_rates import RATES
+from wugless.data.trials import Trials
 from wugless.models.base import summary
 from wugless.models.experiment_statistics import tallies
 
@@ -36,7 +36,8 @@ def effects(people: xr.Dataset) -> dict[str, Floats]:
     conditional schemas do not (Kapatsinski 2010, §4.1).
     """
     means, covariance = people["means"].values, people["covariance"].values
-    slope, values = covariance[:, 0, 2] / covariance[:, 0, 0], {}
+    slope = covariance[:, 0, 2] / covariance[:, 0, 0]
+    values: dict[str, Floats] = {}
     first, *others = people["language"].values
     for k, other in enumerate(others, 1):
         pair, change = f" ({other} vs {first})", means[:, k] - means[:, 0]

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from scipy import sparse, stats
 
 from wugless.data.counts import Floats
-from wugless.data.trials import Trials
 from wugless.data.subject_rates import RATES
+from wugless.data.trials import Trials
 from wugless.models.base import Statistics, summary
 
 T, R, F = "The paper's t", "The paper's r", "The paper's F"
@@ -18,14 +18,16 @@ def tallies(trials: Trials, codes: NDArray) -> tuple[pd.DataFrame, Floats, Float
     frame = trials.frame
     people = frame[["subject", "language"]].drop_duplicates().reset_index(drop=True)
     at = (np.arange(len(frame)), pd.factorize(frame["subject"])[0])
-    velar, other = (sparse.csr_array((1.0 * rows, at)) for rows in (frame["velar"], ~frame["velar"]))
+    velar, other = (
+        sparse.csr_array((1.0 * rows, at)) for rows in (frame["velar"], ~frame["velar"])
+    )
     every, used, changed = (1.0 * (codes >= least) for least in range(3))
     successes = [used @ other, used @ velar, changed @ velar, changed @ other]
     return people, np.array(successes), np.array([every @ other, every @ velar, *successes[1::-1]])
 
 
 def statistics(trials: Trials, codes: NDArray) -> Statistics:
-    """For data set × trial. A subject who never puts the suffix on a velar has no palatalization."""
+    """For data set × trial. A subject who never suffixes a velar has no palatalization rate."""
     people, successes, totals = tallies(trials, codes)
     index, names = pd.factorize(people["language"], sort=True)
     with np.errstate(all="ignore"):
@@ -51,7 +53,10 @@ def statistics(trials: Trials, codes: NDArray) -> Statistics:
             F: dict(zip(("rate", "language"), _ancova(use, palatalization, index), strict=True)),
         }
     frames = {"Mean rates by language": means, **tests}
-    return {name: pd.DataFrame(parts).pipe(lambda f: f.where(np.isfinite(f), 0)) for name, parts in frames.items()}
+    return {
+        name: pd.DataFrame(parts).pipe(lambda f: f.where(np.isfinite(f), 0))
+        for name, parts in frames.items()
+    }
 
 
 def table(trials: Trials, codes: NDArray, replicates: NDArray) -> pd.DataFrame:
@@ -61,7 +66,9 @@ def table(trials: Trials, codes: NDArray, replicates: NDArray) -> pd.DataFrame:
         for part, p in p_values(trials, codes)[name].items():
             ends = summary(again[name][part].to_numpy()).values()
             rows.append((name[-1], part, observed[name][part][0], p, *ends))
-    return pd.DataFrame(rows, columns=["statistic", "of", "observed", "p", "replicated", "lower", "upper"])
+    return pd.DataFrame(
+        rows, columns=["statistic", "of", "observed", "p", "replicated", "lower", "upper"]
+    )
 
 
 def p_values(trials: Trials, codes: NDArray) -> dict[str, pd.Series]:
@@ -107,7 +114,9 @@ def _r(x: Floats, y: Floats) -> Floats:
 def _ancova(x: Floats, y: Floats, group: NDArray) -> tuple[Floats, Floats]:
     """F for the covariate given the groups, and for the groups given the covariate."""
     groups = group.max() + 1
-    xx, xy, yy = np.sum([_products(x[:, group == k], y[:, group == k]) for k in range(groups)], axis=0)
+    xx, xy, yy = np.sum(
+        [_products(x[:, group == k], y[:, group == k]) for k in range(groups)], axis=0
+    )
     total_xx, total_xy, total_yy = _products(x, y)
     residual = yy - xy**2 / xx
     error = residual / (_count(x + y) - groups - 1)

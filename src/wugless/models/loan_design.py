@@ -1,4 +1,4 @@
-"""The predictors of the loans model: a log-mean for every word, then a log-odds if it alternates."""
+"""The predictors of the loans model: each word's log-mean, then its log-odds if it alternates."""
 
 import numpy as np
 import pandas as pd
@@ -37,7 +37,9 @@ def loan_design(data: LoanCounts, prediction: bool, fitted: LoanCounts) -> Regre
         if len(cells) > MAX_COLUMNS / 2:
             raise InputError(f"{fitted.source} has too many values of {' and '.join(names)}.")
         own, mine = new[list(names)].to_numpy(), new["odds"] == odds
-        return pd.DataFrame({label.format(*cell): mine & (own == cell).all(axis=1) for cell in cells})
+        return pd.DataFrame(
+            {label.format(*cell): mine & (own == cell).all(axis=1) for cell in cells}
+        )
 
     slopes = {}
     if prediction:
@@ -46,8 +48,12 @@ def loan_design(data: LoanCounts, prediction: bool, fitted: LoanCounts) -> Regre
     for name in () if prediction else ("final", "penultimate"):
         shares = old.loc[old["odds"], name].value_counts(normalize=True)
         for value, share in shares[1:].items():  # centred, so that intercepts are averages
-            slopes[f"palatalization: {value} vs {shares.index[0]}"] = ((new[name] == value) - share) * changing
-    choices = [dummies(False, f"{{}}|{name} {{}}", "suffix", name) for name in ("context", "penultimate")]
+            slopes[f"palatalization: {value} vs {shares.index[0]}"] = (
+                (new[name] == value) - share
+            ) * changing
+    choices = [
+        dummies(False, f"{{}}|{name} {{}}", "suffix", name) for name in ("context", "penultimate")
+    ]
     fixed = Columns.plain(
         {
             "size": dummies(False, "{}|", "suffix"),

@@ -26,7 +26,10 @@ def effects(data: LoanCounts, beta: pd.DataFrame) -> dict[str, Floats]:
         }
         cells = product(suffixes, *levels.values())
         size = np.reshape(
-            [beta[f"{s}|"] + beta[f"{s}|context {c}"] + beta[f"{s}|penultimate {p}"] for s, c, p in cells],
+            [
+                beta[f"{s}|"] + beta[f"{s}|context {c}"] + beta[f"{s}|penultimate {p}"]
+                for s, c, p in cells
+            ],
             (len(suffixes), *map(len, levels.values()), -1),
         )
         for k, suffix in enumerate(suffixes):
@@ -39,14 +42,14 @@ def effects(data: LoanCounts, beta: pd.DataFrame) -> dict[str, Floats]:
 
 
 def temperature(beta: pd.DataFrame) -> pd.DataFrame:
-    """1/slope, as in p′ = logistic(logit(p)/temperature). A slope of 0 or less counts as infinite."""
+    """1/slope, as in p′ = logistic(logit(p)/T). It is infinite from a slope of 0 down."""
     slopes = np.quantile(beta[SHARPNESS], [0.5, *INTERVAL[::-1]])
     values = np.divide(1, slopes, out=np.full(3, np.inf), where=slopes > 0)
     return pd.DataFrame([values], columns=["median", "lower", "upper"])
 
 
 def rates(data: LoanCounts, use: Floats, palatalization: Floats) -> pd.DataFrame:
-    """The mean over stems like these of each suffix's `use`, and of the `failure` to palatalize before it."""
+    """Each suffix's mean `use` over stems like these, and the `failure` to palatalize before it."""
     words, rows = data.words.assign(final=contexts(data.words, data), all="all"), []
     for measure, values in ((USE, use), (FAILURE, 1 - palatalization)):
         for suffix, own in words[~np.isnan(values[0])].groupby("suffix", sort=False):
@@ -63,5 +66,7 @@ def words(data: LoanCounts, use: Floats, palatalization: Floats) -> pd.DataFrame
     table = data.words[[*LABELS, "plain", "palatalized", "prediction"]].copy()
     table["palatalized"] = table["palatalized"].where(data.words["alternates"])
     for measure, values in ((USE, use), (FAILURE, 1 - palatalization)):
-        table[[measure, f"{measure}_lower", f"{measure}_upper"]] = np.transpose([*summary(values).values()])
+        table[[measure, f"{measure}_lower", f"{measure}_upper"]] = np.transpose(
+            [*summary(values).values()]
+        )
     return table if table["prediction"].notna().any() else table.drop(columns="prediction")

@@ -15,7 +15,17 @@ from wugless.models.loan_tables import FAILURE, USE
 
 CUT = 10  # the paper drops words with this many tokens or fewer
 _RESAMPLES = 2000
-_COLUMNS = ["comparison", "test", "stems", "observed", "p", "all_stems", "posterior", "lower", "upper"]
+_COLUMNS = [
+    "comparison",
+    "test",
+    "stems",
+    "observed",
+    "p",
+    "all_stems",
+    "posterior",
+    "lower",
+    "upper",
+]
 
 
 def tests(
@@ -33,10 +43,23 @@ def tests(
         if test == "Wilcoxon signed ranks":
             a, b = a[(both := ~np.isnan(a + b))], b[both]
         a, b = a[~np.isnan(a)], b[~np.isnan(b)]
-        observed = (a.mean() - b.mean(), _p(test, a, b, rng)) if len(a) and len(b) else (np.nan,) * 2
-        difference = latent[measure][:, first].mean(axis=1) - latent[measure][:, second].mean(axis=1)
+        observed = (
+            (a.mean() - b.mean(), _p(test, a, b, rng)) if len(a) and len(b) else (np.nan,) * 2
+        )
+        difference = latent[measure][:, first].mean(axis=1) - latent[measure][:, second].mean(
+            axis=1
+        )
         sizes = f"{len(a)} and {len(b)}", f"{len(first)} and {len(second)}"
-        rows.append((f"{measure} {label}", test, sizes[0], *observed, sizes[1], *summary(difference).values()))
+        rows.append(
+            (
+                f"{measure} {label}",
+                test,
+                sizes[0],
+                *observed,
+                sizes[1],
+                *summary(difference).values(),
+            )
+        )
     predicted = data.words[data.words["alternates"]].dropna(subset="prediction")
     for suffix, words in predicted.groupby("suffix", sort=False):
         kept = words[~np.isnan(raw[FAILURE][words.index])]
@@ -45,7 +68,9 @@ def tests(
             ranks = stats.rankdata(own[:, words.index], axis=1)
             rho = stats.pearsonr(ranks, words["prediction"].rank().to_numpy(), axis=1).statistic
             label = f"prediction against palatalization before -{suffix}"
-            rows.append((label, "Spearman", str(len(kept)), *test, str(len(words)), *summary(rho).values()))
+            rows.append(
+                (label, "Spearman", str(len(kept)), *test, str(len(words)), *summary(rho).values())
+            )
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 
@@ -88,7 +113,13 @@ def _comparisons(data: LoanCounts) -> Iterator[tuple[str, str, str, pd.Index, pd
         others = words.index[(words["suffix"] == suffix) & (words["context"] == OTHER)]
         choice = words.loc[words["word_class"] == own["word_class"].iloc[0], "suffix"].nunique() > 1
         if choice and len(others):
-            yield USE, f"of -{suffix}: {', '.join(finals)} vs {OTHER}", "bootstrap", own.index, others
+            yield (
+                USE,
+                f"of -{suffix}: {', '.join(finals)} vs {OTHER}",
+                "bootstrap",
+                own.index,
+                others,
+            )
         by_final = own.groupby("final").groups
         for base, final in combinations(finals, 2):
             sets = by_final[final], by_final[base]

@@ -47,10 +47,13 @@ class Loans(Multilevel[LoanCounts]):
     }
 
     def equations(self) -> list[str]:
-        context = "slope·logit(prediction)" if self.prediction else "slope[final] + slope[penultimate]"
+        context = (
+            "slope·logit(prediction)" if self.prediction else "slope[final] + slope[penultimate]"
+        )
         return [
             "plain ~ Poisson(μ·(1 − p)), palatalized ~ Poisson(μ·p), censored under their floors",
-            "log μ = size[suffix] + choice[suffix, final] + choice[suffix, penultimate] + u[stem] + u[word]",
+            "log μ = size[suffix] + choice[suffix, final] + choice[suffix, penultimate] "
+            "+ u[stem] + u[word]",
             f"logit p = intercept[suffix] + {context} + v[stem] + v[word]",
             "u, v ~ Normal(0, sd); where each stem has one word, the word's term is left out",
         ]
@@ -63,7 +66,9 @@ class Loans(Multilevel[LoanCounts]):
         if not (data.counts > 0).any():
             raise InputError(f"{data.source}: no form has a count above 0. Fill in column 'count'.")
         if not words["alternates"].any():
-            raise InputError(f"{data.source} lists no palatalized form, so the response never varies.")
+            raise InputError(
+                f"{data.source} lists no palatalized form, so the response never varies."
+            )
         if words.loc[words["alternates"], "stem"].nunique() < 2:
             raise InputError(f"{data.source}: the grouping stem has one level; it needs several.")
         if self.prediction and words.loc[words["alternates"], "prediction"].nunique() < 2:
@@ -83,10 +88,14 @@ class Loans(Multilevel[LoanCounts]):
     def with_observed(self, data: LoanCounts, values: NDArray) -> LoanCounts:
         return data.with_counts(_counts(data, values[None])[0])
 
-    def log_likelihood(self, data: LoanCounts, draws: xr.Dataset, rows: slice = slice(None)) -> Floats:
+    def log_likelihood(
+        self, data: LoanCounts, draws: xr.Dataset, rows: slice = slice(None)
+    ) -> Floats:
         mean = _means(data, self.predictor(data, draws), rows)
         count, floor = data.counts[_known(data)][rows], data.floors[_known(data)][rows]
-        return np.where(count < floor, stats.poisson.logcdf(floor - 1, mean), stats.poisson.logpmf(count, mean))
+        return np.where(
+            count < floor, stats.poisson.logcdf(floor - 1, mean), stats.poisson.logpmf(count, mean)
+        )
 
     def latent(self, data: LoanCounts, draws: xr.Dataset, rng: np.random.Generator) -> xr.Dataset:
         """Each stem's `suffix_rate`, and its `palatalization_rate` given the suffix."""
@@ -98,7 +107,9 @@ class Loans(Multilevel[LoanCounts]):
             xr.Coordinates.from_pandas_multiindex(index, "word"),
         ).unstack("word")
         stems = data.words.groupby("stem").first().loc[flat["stem"].values]
-        return flat.assign_coords({k: ("stem", stems[k].to_numpy(str)) for k in ("final", "penultimate")})
+        return flat.assign_coords(
+            {k: ("stem", stems[k].to_numpy(str)) for k in ("final", "penultimate")}
+        )
 
     def table(self, data: LoanCounts, draws: xr.Dataset, rng: np.random.Generator) -> pd.DataFrame:
         effects = loan_tables.effects(data, draws["beta"].to_pandas())
@@ -115,7 +126,9 @@ class Loans(Multilevel[LoanCounts]):
         own = choice_and_palatalization(data, self.predictor(data, draws))
         general = np.zeros(np.shape(own))
         for _ in range(_STEMS):
-            general += choice_and_palatalization(data, design.predictor(beta, design.effects(draws, rng)))
+            general += choice_and_palatalization(
+                data, design.predictor(beta, design.effects(draws, rng))
+            )
         use, palatalization = general / _STEMS
         return {
             "rates": loan_tables.rates(data, use, palatalization),

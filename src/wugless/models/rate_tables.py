@@ -23,14 +23,26 @@ from wugless.models.multilevel.design import Regressors
 _ROWS, _DRAWS = 2000, 800
 _MAX_SETTINGS = 40
 _QUANTILES = (0.1, 0.5, 0.9)
-_SHARES = {"0": 0, "to 20%": 0.2, "to 40%": 0.4, "to 60%": 0.6, "to 80%": 0.8, "under 1": 1 - 1e-15, "1": 1}
+_SHARES = {
+    "0": 0,
+    "to 20%": 0.2,
+    "to 40%": 0.4,
+    "to 60%": 0.6,
+    "to 80%": 0.8,
+    "under 1": 1 - 1e-15,
+    "1": 1,
+}
 _RATES = ["predictor", "value", "given", "rate", "lower", "upper"]
 _CONTRASTS = ["predictor", "value", "against", "given", "difference", "lower", "upper"]
 _CONTRASTS += ["log_odds", "log_odds_lower", "log_odds_upper", "p_positive"]
 
 
 def rates(
-    formula: Formula, design: Regressors, data: Observations, draws: xr.Dataset, rng: np.random.Generator
+    formula: Formula,
+    design: Regressors,
+    data: Observations,
+    draws: xr.Dataset,
+    rng: np.random.Generator,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The mean rate if every row had one value of a predictor, and the differences between values.
 

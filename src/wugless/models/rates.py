@@ -74,8 +74,8 @@ class Rates(Multilevel[Observations]):
 
     def response(self, data: Observations) -> tuple[Floats, Floats, str]:
         """The successes, the trials, and what counts as a success."""
-        successes, *rest = response(parse(self.formula).response, data)
-        return np.asarray(data.frame.get(_REPLICATE, successes)), *rest
+        successes, trials, success = response(parse(self.formula).response, data)
+        return np.asarray(data.frame.get(_REPLICATE, successes)), trials, success
 
     def observed(self, data: Observations) -> xr.Dataset:
         successes, trials, _ = self.response(data)
@@ -105,7 +105,9 @@ class Rates(Multilevel[Observations]):
             return constant + log_logit_normal(y, n, eta, np.sqrt(variance + 0 * eta))
         return constant + y * eta - n * np.logaddexp(0, eta)
 
-    def table(self, data: Observations, draws: xr.Dataset, rng: np.random.Generator) -> pd.DataFrame:
+    def table(
+        self, data: Observations, draws: xr.Dataset, rng: np.random.Generator
+    ) -> pd.DataFrame:
         """The effects in log-odds, then the groups' SDs and correlations."""
         beta = dict(zip(self.design(data).fixed.names, draws["beta"].values.T, strict=True))
         return effects_table(beta | self.spreads(data, draws), draws)
@@ -132,9 +134,17 @@ class Rates(Multilevel[Observations]):
         ]
         names = [", ".join(new.columns[row]) for row in new.to_numpy(bool)]
         rates = pd.concat(parts).rename(columns={"mean": "rate"}).assign(new=names)
-        shown = data.frame.apply(lambda column: column if column.dtype.kind == "f" else column.astype(str))
-        rates = rates.set_axis(data.frame.index).add_prefix("predicted_").rename(columns={"predicted_new": "new"})
-        return pd.concat([shown, rates], axis=1).rename_axis("row").reset_index(allow_duplicates=True)
+        shown = data.frame.apply(
+            lambda column: column if column.dtype.kind == "f" else column.astype(str)
+        )
+        rates = (
+            rates.set_axis(data.frame.index)
+            .add_prefix("predicted_")
+            .rename(columns={"predicted_new": "new"})
+        )
+        return (
+            pd.concat([shown, rates], axis=1).rename_axis("row").reset_index(allow_duplicates=True)
+        )
 
     def checks(self, data: Observations, values: NDArray) -> Statistics:
         return rate_tables.checks(
@@ -144,13 +154,20 @@ class Rates(Multilevel[Observations]):
     def _read(self, data: Any, predicting: bool, like: Observations | None = None) -> Observations:
         formula = parse(self.formula)
         uses = [use for node in formula.offsets for use in columns_in(node)]
-        uses += [u for k, node in formula.predictors.items() if k in formula.used for u in columns_in(node)]
+        uses += [
+            u
+            for k, node in formula.predictors.items()
+            if k in formula.used
+            for u in columns_in(node)
+        ]
         needed = {name for name, _ in uses}
         uses += [use for node in formula.predictors.values() for use in columns_in(node, True)]
         uses = uses if predicting else [*columns_in(formula.response), *uses]
         columns = list(dict.fromkeys(name for name, _ in uses))
         if isinstance(data, Observations):
-            if absent := [name for name in (needed if predicting else columns) if name not in data.frame]:
+            if absent := [
+                name for name in (needed if predicting else columns) if name not in data.frame
+            ]:
                 raise InputError(f"{data.source}: no column '{absent[0]}' was kept.")
             return data
         labels = set(columns) - {name for name, as_labels in uses if not as_labels}

@@ -4,6 +4,10 @@ from wugless.data.catalogue import DATASETS
 from wugless.data.counts import Counts
 from wugless.data.gap_rule import GapRule
 
+KAPATSINSKI = (
+    "Kapatsinski, V. 2010. Velar palatalization in Russian and artificial grammar: constraints on "
+    "models of morphophonology. Laboratory Phonology."
+)
 DALAND = (
     "Daland, R., A. D. Sims & J. Pierrehumbert. 2007. Much ado about nothing: a social network "
     "model of Russian paradigmatic gaps. Proceedings of the 45th Annual Meeting of the Association "

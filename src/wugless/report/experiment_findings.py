@@ -49,7 +49,10 @@ def _findings(model: Experiment, fit: Fit) -> Findings:
 def _answer(effects: pd.DataFrame, rates: pd.DataFrame, suffix: str) -> list[str]:
     own = rates[rates["measure"] == "palatalization"]
     listed = ", ".join(f"{percent(row)} in language {row.language}" for _, row in own.iterrows())
-    answer, (first, *others) = [f"Velars are palatalized before -{suffix} {listed}."], own["language"]
+    answer, (first, *others) = (
+        [f"Velars are palatalized before -{suffix} {listed}."],
+        own["language"],
+    )
     for other in others:
         pair = f" ({other} vs {first})"
         total, through, apart = (
@@ -57,8 +60,8 @@ def _answer(effects: pd.DataFrame, rates: pd.DataFrame, suffix: str) -> list[str
             for name in (named.LANGUAGE.format("palatalization"), named.INDIRECT, named.DIRECT)
         )
         answer.append(
-            f"The effect of {other} against {first} is {total} in log-odds: {through} goes with the "
-            f"use of -{suffix} after other consonants, and {apart} does not."
+            f"The effect of {other} against {first} is {total} in log-odds: {through} goes with "
+            f"the use of -{suffix} after other consonants, and {apart} does not."
         )
     excess = effects.loc[named.SCHEMAS]
     verdict = (

@@ -12,7 +12,14 @@ from wugless.report.page import Listing, Plot, Report, Section
 from wugless.report.style import BLUE, RED, panels, styled
 
 # These register their models' findings.
-from wugless.report import experiment_findings, loan_findings, rate_findings, gap_findings, maxent_findings, paradigm_findings  # noqa: F401  # isort: skip
+from wugless.report import (  # noqa: F401  # isort: skip
+    experiment_findings,
+    gap_findings,
+    loan_findings,
+    maxent_findings,
+    paradigm_findings,
+    rate_findings,
+)
 
 _SOFTWARE = (
     "Abril-Pla, O. et al. 2023. PyMC: a modern, and comprehensive probabilistic programming "

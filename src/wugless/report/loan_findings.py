@@ -34,21 +34,34 @@ def _findings(model: Loans, fit: Fit) -> Findings:
         )
     tests = (
         f"observed and p are the paper's tests, on raw shares, and for failure only on words with "
-        f"over {CUT} tokens. posterior is the same difference in the population, from all the stems."
+        f"over {CUT} tokens. posterior is that difference in the population, from all the stems."
     )
-    rate_plot = Plot(_rate_figure(use, failure, fit.simulated), "Mean rates over stems, with 95% intervals.")
+    rate_plot = Plot(
+        _rate_figure(use, failure, fit.simulated), "Mean rates over stems, with 95% intervals."
+    )
     word_plot = Plot(
         _word_figure(words.dropna(subset=FAILURE), fit.simulated),
         "Each word's rate of failure with its 95% interval, and its raw share. Words with few "
-        f"tokens lean on the others. The paper drops those left of the dotted line.",
+        "tokens lean on the others. The paper drops those left of the dotted line.",
     )
     sections = [
         Section("Rates", [rate_plot, Listing(rates)]),
-        Section("Effects", [Listing(fit.table(), "In log-odds. A suffix is set against the rest of its word class.")]),
+        Section(
+            "Effects",
+            [
+                Listing(
+                    fit.table(), "In log-odds. A suffix is set against the rest of its word class."
+                )
+            ],
+        ),
         Section("The paper's tests", [Listing(tables["tests"], tests)]),
         Section("Words", [word_plot, Listing(words)]),
     ]
-    context = "a learner's predicted log-odds" if model.prediction else "the final and penultimate segments"
+    context = (
+        "a learner's predicted log-odds"
+        if model.prediction
+        else "the final and penultimate segments"
+    )
     methods = (
         f"The data were {fit.data}. Each form's count was modelled as Poisson-lognormal, censored "
         "below its source's floor, so that suffix choice is multinomial and palatalization given "
@@ -61,17 +74,23 @@ def _findings(model: Loans, fit: Fit) -> Findings:
 
 def _rate_figure(use: pd.DataFrame, failure: pd.DataFrame, simulated: bool) -> Figure:
     figure, both = panels(1, 2, height=1 + 0.18 * min(len(failure), 40), simulated=simulated)
-    for axes, table, unit in zip(both, (use, failure), ("use of the suffix", "failure to palatalize"), strict=True):
+    for axes, table, unit in zip(
+        both, (use, failure), ("use of the suffix", "failure to palatalize"), strict=True
+    ):
         forest(axes, table, "-" + table["suffix"] + ": " + table["level"], "rate", unit)
     return figure
 
 
 def _word_figure(words: pd.DataFrame, simulated: bool) -> Figure:
     groups = list(words.groupby("suffix", sort=False))[:4]
-    figure, row = panels(1, len(groups), height=2.8, simulated=simulated, sharey=True, squeeze=False)
+    figure, row = panels(
+        1, len(groups), height=2.8, simulated=simulated, sharey=True, squeeze=False
+    )
     for axes, (suffix, own) in zip(row[0], groups, strict=True):
         tokens = own["plain"] + own["palatalized"]
-        axes.vlines(tokens + 1, own[f"{FAILURE}_lower"], own[f"{FAILURE}_upper"], color=BLUE, alpha=0.3)
+        axes.vlines(
+            tokens + 1, own[f"{FAILURE}_lower"], own[f"{FAILURE}_upper"], color=BLUE, alpha=0.3
+        )
         axes.scatter(tokens + 1, own[FAILURE], s=9, color=BLUE, label="posterior")
         raw = own["plain"] / tokens.replace(0, np.nan)
         axes.scatter(tokens + 1, raw, s=12, marker="x", linewidths=0.7, color=ORANGE, label="raw")

@@ -50,7 +50,9 @@ def _figure(table: pd.DataFrame, by: str) -> Figure:
         at = -own[by].map(names.index) - 0.7 * ((k + 0.5) / sizes.ngroups - 0.5)
         reach = own["power"] - own["lower"], own["upper"] - own["power"]
         label = f"{subjects} subjects, {items} items"
-        axes.errorbar(own["power"], at, xerr=reach, fmt="os^D"[k // 6 % 4], markersize=4, label=label)
+        axes.errorbar(
+            own["power"], at, xerr=reach, fmt="os^D"[k // 6 % 4], markersize=4, label=label
+        )
     axes.axvline(0.8, color=GREY, linestyle=":")
     axes.set_yticks([-k for k in range(len(names))], names)
     axes.set(xlabel="power", xlim=(-0.02, 1.02))

@@ -1,7 +1,6 @@
 """What the report says of a `Rates` fit."""
 
 from wugless.inference.result import Fit
-from wugless.models.formulas.matrices import INTERCEPT
 from wugless.models.rates import Rates
 from wugless.report.findings import Findings, findings
 from wugless.report.intervals import LKJ, forest_figure, number, percent
@@ -14,7 +13,7 @@ _NAMED = 8
 def _findings(model: Rates, fit: Fit) -> Findings:
     effects, rates, contrasts, groups = fit.tables().values()
     design, success = model.design(fit.data), model.response(fit.data)[2]
-    slopes = effects.head(len(design.fixed)).query("term != @INTERCEPT")
+    slopes = effects[effects["term"].isin(set(design.fixed.names) - {INTERCEPT})]
     clear = slopes[(slopes["lower"] > 0) | (slopes["upper"] < 0)]
     answer = [f"The mean rate of {success} is {percent(rates.iloc[0])}, in {fit.data}."]
     if len(slopes):
@@ -28,7 +27,9 @@ def _findings(model: Rates, fit: Fit) -> Findings:
         for row in rates.itertuples()
     ]
     figures = (
-        forest_figure(effects, effects["term"], "mean", "log-odds; cor_ is a correlation", fit.simulated),
+        forest_figure(
+            effects, effects["term"], "mean", "log-odds; cor_ is a correlation", fit.simulated
+        ),
         forest_figure(rates, labels, "rate", f"rate of {success}"[:80], fit.simulated),
     )
     key = (

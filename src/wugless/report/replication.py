@@ -6,7 +6,7 @@ import pandas as pd
 
 from wugless.data.catalogue import DATASETS
 from wugless.report import replication_plots as plots
-from wugless.report.descriptions import DALAND, describe_counts
+from wugless.report.descriptions import DALAND, KAPATSINSKI, describe_counts
 from wugless.report.generation_plots import beta_figure
 from wugless.report.page import Block, Listing, Plot, Report, Section, display
 from wugless.report.style import styled
@@ -15,10 +15,6 @@ from wugless.studies.gap_persistence import table3
 from wugless.studies.loan_adaptation import VERBS
 from wugless.studies.replication import Replication
 
-_KAPATSINSKI = (
-    "Kapatsinski, V. 2010. Velar palatalization in Russian and artificial grammar: constraints on "
-    "models of morphophonology. Laboratory Phonology."
-)
 _QUICK = "QUICK: few runs give wide intervals, so some verdicts differ from those of a full run."
 _UNPUBLISHED = (
     "The {} are unpublished, so these claims cannot be tested. A note says which learners predict "
@@ -37,7 +33,7 @@ def of_replication(replication: Replication) -> Report:
     for (paper, topic), rows in claims.groupby(["paper", "topic"], sort=False):
         heading = f"{paper.split()[0].rstrip(',')}: {topic[0].lower()}{topic[1:]}"
         sections.append(Section(heading, [*illustrations[topic], _listing(rows)]))
-    sections.append(Section("Methods", [_methods(replication), DALAND, _KAPATSINSKI]))
+    sections.append(Section("Methods", [_methods(replication), DALAND, KAPATSINSKI]))
     answer = [
         f"{paper}, {len(rows)} claims: "
         + ", ".join(f"{(rows['verdict'] == verdict).sum()} {verdict}" for verdict in VERDICTS)

@@ -1,3 +1,4 @@
+from .borrowing import Turnover as Turnover
 from .corpora import corpus as corpus
 from .corpora import plant_gaps as plant_gaps
 from .experiments import gaps as gaps
@@ -5,12 +6,11 @@ from .experiments import sweep as sweep
 from .generations import State as State
 from .generations import init as init
 from .generations import step as step
+from .palatalization_runs import palatalization as palatalization
+from .population import Population as Population
 from .settings import Community as Community
 from .settings import Criteria as Criteria
 from .settings import Learning as Learning
-from .sweep_result import Sweep as Sweep
-from .population import Population as Population
 from .subjects import experiment as experiment
+from .sweep_result import Sweep as Sweep
 from .web_counts import loans as loans
-from .borrowing import Turnover as Turnover
-from .palatalization_runs import palatalization as palatalization

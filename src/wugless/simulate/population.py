@@ -51,7 +51,9 @@ class Population:
         The defaults restate Kapatsinski (2010, §3.3 and §4.1). The values that it does not print
         are about what its t and r imply, except `item_sd`, which is assumed.
         """
-        rates = np.transpose([nonvelar_suffix, velar_suffix, palatalization, nonvelar_palatalization])
+        rates = np.transpose(
+            [nonvelar_suffix, velar_suffix, palatalization, nonvelar_palatalization]
+        )
         if not ((rates > 0) & (rates < 1)).all():
             raise InputError("A stated rate must lie between 0 and 1.")
         sds = np.array([suffix_sd, suffix_sd, palatalization_sd, 1.0])
@@ -76,7 +78,9 @@ class Population:
         means = self.means.repeat(subjects, axis=0)
         own = means + rng.multivariate_normal(np.zeros(len(RATES)), self.covariance, len(means))
         odds = np.where(velar[:, None], own[:, None, [1, 2]], own[:, None, [0, 3]])
-        suffix, change = expit(odds + rng.normal(0, self.item_sd, (len(velar), 2))).transpose(2, 0, 1)
+        suffix, change = expit(odds + rng.normal(0, self.item_sd, (len(velar), 2))).transpose(
+            2, 0, 1
+        )
         chances = {("i", False): suffix * (1 - change), ("i", True): suffix * change}
         others = (1 - suffix, 0 * suffix)
         return np.stack([chances.get(c, others[c.palatalized]) for c in design.candidates], axis=-1)

@@ -13,7 +13,10 @@ from wugless.data.russian.loans import loan_stems
 from wugless.seeds import resolve_seed
 from wugless.simulate.population import log_odds_of_mean
 
-_STEMS = {"verb": {"velar": 56, "labial": 99, "coronal": 317}, "noun": {"velar": 30, "labial": 10, "coronal": 20}}
+_STEMS = {
+    "verb": {"velar": 56, "labial": 99, "coronal": 317},
+    "noun": {"velar": 30, "labial": 10, "coronal": 20},
+}
 _ONSETS = "б в д з л м н п р с т ф бл бр вр др кл кр пл пр сл см сн сп ст тр фл фр шл шр"
 _FINALS = {"labial": "пбмф", "coronal": "тдснлр"}
 

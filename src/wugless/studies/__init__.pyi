@@ -5,6 +5,7 @@ from .artificial_grammars import learners_on_languages as learners_on_languages
 from .artificial_grammars import palatalization_by_share as palatalization_by_share
 from .artificial_grammars import removing_a as removing_a
 from .claims.generations import table3_claims as table3_claims
+from .design_search import separating_designs as separating_designs
 from .gap_corpus import corpus_draws as corpus_draws
 from .gap_corpus import share_histogram as share_histogram
 from .gap_persistence import paper_grid as paper_grid
@@ -25,12 +26,11 @@ from .loan_adaptation import loan_predictions as loan_predictions
 from .loan_adaptation import schema_counts as schema_counts
 from .loan_rules import example_rules as example_rules
 from .loan_rules import second_stage_confidence as second_stage_confidence
+from .palatalization_change import change_claims as change_claims
+from .power_analysis import power as power
 from .replication import Replication as Replication
 from .replication import replicate as replicate
-from .palatalization_change import change_claims as change_claims
 from .rival_learners import Ranking as Ranking
 from .rival_learners import compare_learners as compare_learners
 from .rival_learners import learner_recovery as learner_recovery
 from .rival_learners import rank_fits as rank_fits
-from .power_analysis import power as power
-from .design_search import separating_designs as separating_designs

@@ -72,7 +72,16 @@ def separating_designs(
         rows.append((*size, name, *wins, misled, margins.mean(), list(learners)[hardest], runs))
         if progress:
             progress(len(rows), len(tasks))
-    columns = ["subjects", "items", "design", "power", "lower", "upper", "misled", "log_bayes_factor"]
+    columns = [
+        "subjects",
+        "items",
+        "design",
+        "power",
+        "lower",
+        "upper",
+        "misled",
+        "log_bayes_factor",
+    ]
     table = pd.DataFrame(rows, columns=[*columns, "hardest", "runs"]).assign(simulated=True)
     order = ["subjects", "items", "log_bayes_factor"]
     return table.sort_values(order, ascending=[True, True, False], ignore_index=True)

@@ -68,7 +68,7 @@ def power(
             raise InputError("Power starts from a fit of wugless experiment.")
         draws = source.latent(runs)
         sources = [Population.of_draw(draws.isel(sample=run)) for run in range(runs)]
-    experiment(sources[0], paper_design(min(items)), subjects=2, seed=0, **responding)  # type: ignore[arg-type]
+    experiment(sources[0], paper_design(min(items)), subjects=2, seed=0, **responding)
     tasks = [
         runner.Task(_one, (sources[run], *size, responding), seed, run)
         for size, run in product(sizes, range(runs))
@@ -86,9 +86,13 @@ def power(
             found = np.sign(estimate) * (1.0 * (lower > 0) - (upper < 0))
             paper = (np.sign(estimate) * test > 0).mean() if _EFFECTS[name] else np.nan
             ends = share((found > 0).sum(), runs)
-            rows.append((*size, name, *ends, (found < 0).mean(), paper, estimate, runs, runs - usable.sum()))
+            rows.append(
+                (*size, name, *ends, (found < 0).mean(), paper, estimate, runs, runs - usable.sum())
+            )
     columns = ["subjects", "items", "effect", "power", "lower", "upper", "wrong_sign", "paper_test"]
-    return pd.DataFrame(rows, columns=[*columns, "estimate", "runs", "unusable"]).assign(simulated=True)
+    return pd.DataFrame(rows, columns=[*columns, "estimate", "runs", "unusable"]).assign(
+        simulated=True
+    )
 
 
 def check_sizes(subjects: Sequence[int], items: Sequence[int], runs: int) -> list[tuple[int, int]]:
@@ -114,7 +118,9 @@ def _one(
 ) -> runner.Result:
     """Effect × (mean, lower, upper, the sign that the paper's test finds)."""
     simulating, sampling = map(int, rng.integers(2**31, size=2))
-    trials = experiment(source, paper_design(items), subjects=subjects, seed=simulating, **responding)
+    trials = experiment(
+        source, paper_design(items), subjects=subjects, seed=simulating, **responding
+    )
     model, values = Experiment(), np.full((len(_EFFECTS), 4), np.nan)
     try:
         model.resolved(trials)

@@ -40,6 +40,8 @@ def loan_forms(stems: Iterable[str], classes: Sequence[str] = tuple(WORD_CLASSES
                     (stem, final, before, name, suffix, changed, _spelt(stem, base, suffix, name))
                     for changed, base in bases.items()
                 ]
+    if not rows:
+        raise InputError("There are no stems.")
     empty = pd.Series(pd.NA, range(len(rows)), "Int64")
     return pd.DataFrame(rows, columns=_COLUMNS).assign(count=empty, floor=empty)
 

@@ -1,5 +1,6 @@
 """The values of a formula's expressions. Only the operators and functions listed here exist."""
 
+import math
 import operator
 from collections.abc import Iterator
 from typing import Any
@@ -60,7 +61,9 @@ def evaluate(node: Any, data: Observations, fitted: Observations) -> pd.Series:
 
 def numbers(node: Any, data: Observations, fitted: Observations) -> pd.Series:
     _numeric(node, data, fitted)
-    return evaluate(node, data, fitted).pipe(lambda v: v if v.dtype.kind == "f" else 1.0 * (v == "TRUE"))
+    return evaluate(node, data, fitted).pipe(
+        lambda v: v if v.dtype.kind == "f" else 1.0 * (v == "TRUE")
+    )
 
 
 def _value(node: Any, data: Observations, fitted: Observations) -> Any:
@@ -75,7 +78,9 @@ def _value(node: Any, data: Observations, fitted: Observations) -> Any:
             return _ARITHMETIC[node.operator.lexeme](0, _numeric(node.right, data, fitted))
         case expr.Call():
             return _call(node, data, fitted)
-        case expr.Binary() if node.operator.kind == "STAR_STAR" and isinstance(node.left, expr.Unary):
+        case expr.Binary() if node.operator.kind == "STAR_STAR" and isinstance(
+            node.left, expr.Unary
+        ):
             power = expr.Binary(node.left.right, node.operator, node.right)  # −x² is −(x²)
             return _value(expr.Unary(node.left.operator, power), data, fitted)
         case expr.Binary() if node.operator.lexeme in _ARITHMETIC:
@@ -93,7 +98,9 @@ def _value(node: Any, data: Observations, fitted: Observations) -> Any:
 def _numeric(node: Any, data: Observations, fitted: Observations) -> Any:
     value = _value(node, data, fitted)
     if isinstance(value, str) or isinstance(getattr(value, "dtype", None), pd.CategoricalDtype):
-        raise InputError(f"{data.source}: '{text(node)}' holds words, where the formula needs numbers.")
+        raise InputError(
+            f"{data.source}: '{text(node)}' holds words, where the formula needs numbers."
+        )
     return 1.0 * value
 
 
@@ -121,12 +128,17 @@ def _call(node: Any, data: Observations, fitted: Observations) -> Any:
         if reference not in (levels := as_factor(evaluate(x, fitted, fitted)).cat.categories):
             raise unknown(f"level of {text(x)}", reference, levels)
         return as_factor(as_factor(evaluate(x, data, fitted)).astype(str), [reference, *levels])
-    values, settings = _numeric(x, data, fitted), {k: _numeric(v, data, fitted) for k, v in given.items()}
+    values, settings = (
+        _numeric(x, data, fitted),
+        {k: _numeric(v, data, fitted) for k, v in given.items()},
+    )
     if name == "log":
-        return np.log(values) / np.log(settings.get("base", np.e))
+        return np.log(values) / np.log(settings.get("base", math.e))
     if name == "scale":
         old = numbers(x, fitted, fitted)
         centre = old.mean() if options.get("center", True) is True else settings["center"]
         spread = np.sqrt(((old - centre) ** 2).sum() / (len(old) - 1))
-        return (values - centre) / (spread if options.get("scale", True) is True else settings["scale"] or 1)
+        return (values - centre) / (
+            spread if options.get("scale", True) is True else settings["scale"] or 1
+        )
     return _NUMERIC[name](values)

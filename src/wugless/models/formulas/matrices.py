@@ -13,7 +13,7 @@ from wugless.data.observations import Observations, as_factor
 from wugless.errors import InputError
 from wugless.models.formulas.expressions import evaluate, numbers
 from wugless.models.formulas.syntax import Formula, Term
-from wugless.models.multilevel.design import Columns, Regressors, Group
+from wugless.models.multilevel.design import Columns, Group, Regressors
 
 INTERCEPT = "(Intercept)"
 ROW = "row"
@@ -58,7 +58,9 @@ def design(formula: Formula, data: Observations, overdispersed: bool) -> Regress
     return Regressors(fixed, groups, _offset(formula, data, data), notes)
 
 
-def design_for(formula: Formula, old: Regressors, data: Observations, fitted: Observations) -> Regressors:
+def design_for(
+    formula: Formula, old: Regressors, data: Observations, fitted: Observations
+) -> Regressors:
     """The `old` design's columns on other rows. Without its column, a grouping is new in each."""
     values = _predictors(formula, data, fitted)
 
@@ -98,7 +100,9 @@ def _predictors(formula: Formula, data: Observations, fitted: Observations) -> V
             old, new = old.cat.remove_unused_categories(), as_factor(new)
             if (novel := ~new.isin(old.cat.categories)).any():
                 row = novel.idxmax()
-                raise InputError(f"{data.source}, row {row}: {name} was never '{new[row]}' in the fit.")
+                raise InputError(
+                    f"{data.source}, row {row}: {name} was never '{new[row]}' in the fit."
+                )
             new = new.cat.set_categories(old.cat.categories)
         values[name] = new
     return values
@@ -118,7 +122,9 @@ def _matrix(terms: list[Term], values: Values, data: Observations, limit: int) -
         return pd.DataFrame({INTERCEPT: np.ones(len(data))})
     frame = pd.DataFrame(
         {
-            f"v{k}": values[n].cat.rename_categories(range(len(levels[n]))) if n in levels else values[n]
+            f"v{k}": values[n].cat.rename_categories(range(len(levels[n])))
+            if n in levels
+            else values[n]
             for k, n in enumerate(names)
         }
     )
@@ -130,7 +136,10 @@ def _matrix(terms: list[Term], values: Values, data: Observations, limit: int) -
         name = names[int(match[1])]
         return name + (levels[name][int(match[2])] if match[2] else "")
 
-    labels = [re.sub(r"v(\d+)(?:\[(\d+)\])?", named, label.replace("Intercept", INTERCEPT)) for label in matrix]
+    labels = [
+        re.sub(r"v(\d+)(?:\[(\d+)\])?", named, label.replace("Intercept", INTERCEPT))
+        for label in matrix
+    ]
     if (repeated := pd.Index(labels).duplicated()).any():
         raise InputError(f"Two terms would be called {labels[repeated.argmax()]}. Rename a column.")
     return matrix.set_axis(labels, axis=1).astype(float)
@@ -139,7 +148,8 @@ def _matrix(terms: list[Term], values: Values, data: Observations, limit: int) -
 def _independent(matrix: pd.DataFrame) -> list[str]:
     """The columns that are not combinations of earlier ones."""
     unit = matrix.to_numpy() / np.maximum(np.linalg.norm(matrix, axis=0), 1e-300)
-    small, kept = np.linalg.qr(unit, mode="r"), []
+    small = np.asarray(np.linalg.qr(unit, mode="r"))
+    kept: list[int] = []
     for k in range(unit.shape[1]):
         earlier = small[:, kept]
         rest = small[:, k] - earlier @ np.linalg.lstsq(earlier, small[:, k])[0]
@@ -164,7 +174,9 @@ def _standardised(
             if name != INTERCEPT:
                 two = np.unique(standard[:, k]).size == 2
                 standard[:, k] -= standard[:, k].mean() * (INTERCEPT in names)
-                standard[:, k] /= np.ptp(standard[:, k]) / 2 if two else np.sqrt(np.mean(standard[:, k] ** 2))
+                standard[:, k] /= (
+                    np.ptp(standard[:, k]) / 2 if two else np.sqrt(np.mean(standard[:, k] ** 2))
+                )
         back = np.linalg.lstsq(natural / lengths, standard)[0] / lengths[:, None]
         if np.allclose(natural @ back, standard, atol=1e-5):
             break

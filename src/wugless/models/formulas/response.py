@@ -14,7 +14,6 @@ from wugless.models.formulas.expressions import evaluate, numbers
 from wugless.models.formulas.syntax import text
 
 
-
 def response(node: Any, data: Observations) -> tuple[Floats, Floats, str]:
     """The successes, the trials, and what counts as a success."""
     if isinstance(node, expr.Call) and text(node.callee) == "cbind":

@@ -97,7 +97,9 @@ class Formula:
             return [term for term in left if term not in right]
         if operator == "/":
             return _union(left, [term.union(*left) for term in right])
-        return _union(*{"+": [left, right], ":": [products], "*": [left, right, products]}[operator])
+        return _union(
+            *{"+": [left, right], ":": [products], "*": [left, right, products]}[operator]
+        )
 
 
 @cache

@@ -7,7 +7,7 @@ import xarray as xr
 from scipy import optimize, sparse
 
 from wugless.data.counts import Floats
-from wugless.models.multilevel.design import Regressors, Group
+from wugless.models.multilevel.design import Group, Regressors
 from wugless.models.multilevel.elimination import eliminate
 from wugless.models.multilevel.log_density import Regression, log_density
 from wugless.models.multilevel.log_prior import encoded
@@ -93,7 +93,7 @@ class Density:
         return Regression(
             fixed=np.ascontiguousarray((fixed.matrix @ fixed.back).T),
             slopes=np.array(slopes, float).reshape(-1, rows),
-            index=np.array(index, np.uint32).reshape(-1, rows),
+            places=np.array(index, np.uint32).reshape(-1, rows),
             offset=np.zeros(rows) + self.design.offset,
             sizes=np.array([(len(g.levels), len(g.columns)) for g in groups], int).reshape(-1, 2),
             priors=np.array([encoded(Prior.parse(str(priors[name]))) for name in names], float),
@@ -105,7 +105,9 @@ class Density:
         model, rows = self.regression, np.arange(len(self.design))
         matrix = sparse.csr_array(model.fixed.T)
         matrix.resize(len(rows), self.starts[-1])
-        columns = (at + a for at, (_, m) in zip(model.index, model.sizes, strict=True) for a in range(m))
+        columns = (
+            at + a for at, (_, m) in zip(model.places, model.sizes, strict=True) for a in range(m)
+        )
         for values, at in zip(model.slopes, columns, strict=True):
             matrix += sparse.csr_array((values, (rows, at)), matrix.shape)
         return matrix

@@ -74,7 +74,7 @@ class Group:
     def pairs(self) -> list[str]:
         """A label for each entry under the diagonal, row by row."""
         rows, columns = np.tril_indices(len(self.columns), -1)
-        names = self.columns.names
+        names = np.array(self.columns.names)
         return [f"{self.name}_{names[b]}_{names[a]}" for a, b in zip(rows, columns, strict=True)]
 
     def shapes(self, lkj: float) -> Floats:
@@ -132,7 +132,9 @@ class Regressors:
 
     @cached_property
     def coords(self) -> dict[str, Any]:
-        coords = {f"{k}_term": list(v) for k, v in self.scalars.groupby("prior")["label"]}
+        coords: dict[str, Any] = {
+            f"{k}_term": list(v) for k, v in self.scalars.groupby("prior")["label"]
+        }
         for group, name in zip(self.groups, self.variables, strict=True):
             coords |= {f"{name}_level": group.levels, f"{name}_term": group.columns.names}
         pairs = [pair for group in self.groups for pair in group.pairs]
@@ -168,7 +170,9 @@ class Regressors:
         """The effects of another design's levels: by label, or else from the population."""
         return [
             by_label(draws[name], group.levels, from_population(root, len(group.levels), rng))
-            for group, name, root in zip(other.groups, self.variables, self.roots(draws), strict=True)
+            for group, name, root in zip(
+                other.groups, self.variables, self.roots(draws), strict=True
+            )
         ]
 
     def predictor(self, beta: Any, effects: Sequence[Any], rows: Any = slice(None)) -> Any:

@@ -13,7 +13,10 @@ _MAX_ROTATED = 1200  # effects of a crossed group that are decorrelated by a den
 
 
 def eliminate(
-    information: sparse.csr_array, pull: Floats, stages: Sequence[Stage], precisions: Sequence[Floats]
+    information: sparse.csr_array,
+    pull: Floats,
+    stages: Sequence[Stage],
+    precisions: Sequence[Floats],
 ) -> Transport:
     """For the log-density pull·x − ½ xᵀ·information·x, plus the groups' normal priors.
 
@@ -44,12 +47,16 @@ def eliminate(
         information = sparse.csr_array(information[:first, :first] - cross.T @ solved)
         pull = pull[:first] - solved.T @ own_pull
         cross.resize(count * m, len(order))
-        parts.append(([first, count, m, rotation.size > 0], slots, blocks, rotation, own_pull, cross))
+        parts.append(
+            ([first, count, m, rotation.size > 0], slots, blocks, rotation, own_pull, cross)
+        )
     sizes, *arrays, crosses = zip(*reversed(parts), strict=True)
     slots, blocks, rotations, pull = (np.concatenate(each, axis=None) for each in arrays)
     cross = sparse.vstack(crosses, format="csr")
     starts, columns = cross.indptr.astype(np.uint32), cross.indices.astype(np.uint32)
-    return Transport(np.array(sizes), order, slots, blocks, rotations, pull, starts, columns, cross.data)
+    return Transport(
+        np.array(sizes), order, slots, blocks, rotations, pull, starts, columns, cross.data
+    )
 
 
 def _diagonal_blocks(matrix: sparse.csr_array | Floats, m: int) -> Floats:

@@ -16,13 +16,13 @@ from wugless.models.multilevel.transport import Transport, backward, forward
 class Regression(NamedTuple):
     """Standardised predictors as column × row, and each group's levels and columns as `sizes`.
 
-    `index` is group × row: where the row's level starts among the effects. `priors` has a row for
+    `places` is group × row: where the row's level starts among the effects. `priors` has a row for
     each coefficient and SD, and `shapes` the α of each partial correlation.
     """
 
     fixed: Floats
     slopes: Floats
-    index: NDArray[np.uint32]
+    places: NDArray[np.uint32]
     offset: Floats
     sizes: NDArray[np.int64]
     priors: Floats
@@ -79,7 +79,7 @@ def _likelihood(x: Floats, model: Regression, outcomes: Outcomes, dx: Floats) ->
         eta[i] += model.offset[i]
     for k in range(len(model.sizes)):
         for a in range(model.sizes[k, 1]):
-            effects, index, values = x[a:], model.index[k], model.slopes[column]
+            effects, index, values = x[a:], model.places[k], model.slopes[column]
             for i in range(rows):
                 eta[i] += effects[index[i]] * values[i]
             column += 1
@@ -87,7 +87,7 @@ def _likelihood(x: Floats, model: Regression, outcomes: Outcomes, dx: Floats) ->
     np.dot(model.fixed, slope, dx[:p])
     for k in range(len(model.sizes)):
         for a in range(model.sizes[k, 1]):
-            effects, index, values = dx[a:], model.index[k], model.slopes[column]
+            effects, index, values = dx[a:], model.places[k], model.slopes[column]
             for i in range(rows):
                 effects[index[i]] += slope[i] * values[i]
             column += 1

@@ -116,7 +116,8 @@ class Multilevel[Data](Model[Data]):
 
     def spreads(self, data: Data, draws: xr.Dataset) -> dict[str, Floats]:
         """The draws of each group's SDs and correlations, in the predictors' own units."""
-        design, values = self.design(data), {}
+        design = self.design(data)
+        values: dict[str, Floats] = {}
         for group, root in zip(design.groups, design.roots(draws), strict=True):
             sd = np.linalg.norm(root, axis=2)
             correlation = root @ root.swapaxes(1, 2) / sd[:, :, None] / sd[:, None, :]

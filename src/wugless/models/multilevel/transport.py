@@ -24,8 +24,8 @@ class Transport(NamedTuple):
     """The stages' arrays lie end to end.
 
     A row of `stages` holds the first effect, the blocks, the effects in a block, and whether the
-    blocks are rotated. `order` is each effect's place in the model. `slots` says which entry of the precisions adds to each entry of D.
-    `starts`, `columns` and `cross` are a sparse matrix in CSR form.
+    blocks are rotated. `order` is each effect's place in the model. `slots` says which entry of
+    the precisions adds to each entry of D. `starts`, `columns` and `cross` are a CSR matrix.
     """
 
     stages: NDArray[np.int64]
