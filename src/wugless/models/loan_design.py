@@ -74,6 +74,9 @@ def loan_design(data: LoanCounts, prediction: bool, fitted: LoanCounts) -> Regre
     add("stem", "frequency", counted, "stem", "word_class", redrawn=True)
     if old[~old["odds"]].duplicated(["stem", "word_class"]).any():
         add("word", "choice", counted, "stem", "suffix", redrawn=True)
+    cell = ["suffix", "final", "penultimate"]
+    if prediction and len(old[old["odds"]].drop_duplicates(cell)) > 2:  # what the learner misses
+        add("context", "palatalization", changing, *cell)
     add("stem", "palatalization", changing, "stem", redrawn=True)
     if old[old["odds"]].duplicated("stem").any():
         add("word", "palatalization", changing, "stem", "suffix", redrawn=True)

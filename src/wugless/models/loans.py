@@ -48,7 +48,9 @@ class Loans(Multilevel[LoanCounts]):
 
     def equations(self) -> list[str]:
         context = (
-            "slope·logit(prediction)" if self.prediction else "slope[final] + slope[penultimate]"
+            "slope·logit(prediction) + v[context]"
+            if self.prediction
+            else "slope[final] + slope[penultimate]"
         )
         return [
             "plain ~ Poisson(μ·(1 − p)), palatalized ~ Poisson(μ·p), censored under their floors",

@@ -26,7 +26,8 @@ def percent(row: Any, value: str = "rate") -> str:
 
     def shown(share: float) -> str:
         edge = 100 * min(share, 1 - share)
-        return f"{100 * share:.{0 if not 0 < edge < 1 else min(3, 1 - int(np.log10(edge)))}f}"
+        digits = min(6, 1 - int(np.log10(edge))) if 0 < edge < 1 else 0
+        return f"{100 * share:.{digits}f}"
 
     return f"{shown(row[value])}% ({shown(row['lower'])} to {shown(row['upper'])})"
 

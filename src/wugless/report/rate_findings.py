@@ -1,6 +1,7 @@
 """What the report says of a `Rates` fit."""
 
 from wugless.inference.result import Fit
+from wugless.models.formulas.matrices import INTERCEPT
 from wugless.models.rates import Rates
 from wugless.report.findings import Findings, findings
 from wugless.report.intervals import LKJ, forest_figure, number, percent

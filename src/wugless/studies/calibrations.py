@@ -2,10 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
-from wugless import data, models
+import pandas as pd
+
+from wugless import data, models, simulate
 from wugless.data.counts import Counts
+from wugless.learners.choices import forecast
+from wugless.learners.mgl.learner import MGL
 
 if TYPE_CHECKING:
     import pymc as pm
@@ -25,8 +30,36 @@ def _verbs() -> Counts:
     return data.load("rnc-verbs").take(slice(None, None, 20))
 
 
+def _trials(items: int) -> data.Trials:
+    return simulate.experiment(
+        simulate.Population.stated(), data.paper_design(items), subjects=6, seed=1
+    )
+
+
+def _rates() -> tuple[models.Model, Any]:
+    """Crossed groups, a correlated slope and overdispersion. The counts are replaced."""
+    table = pd.DataFrame(product(range(12), range(8)), columns=["speaker", "word"])
+    table = table.assign(x=table.index * 7 % 10, yes=1, no=1 + table.index % 19)
+    formula = "cbind(yes, no) ~ x + (1 + x | speaker) + (1 | word)"
+    return models.Rates(formula, overdispersion=True), table
+
+
+def _loans() -> tuple[models.Model, Any]:
+    stems = data.load("english-loan-stems")["input"][::14]
+    return models.Loans(), data.loan_forms(stems, ["noun"]).assign(count=9, floor=5)
+
+
+def _responding() -> tuple[models.Model, Any]:
+    return models.Responding(), forecast(_trials(24), MGL(), [data.paper_design(24)])
+
+
 CALIBRATIONS: dict[str, Callable[[], tuple[models.Model, Any]]] = {
     "gaps": lambda: (models.Gaps(), _verbs()),
     "paradigms": lambda: (models.Paradigms(), _verbs()),
+    "rates": _rates,
+    "loans": _loans,
+    "experiment": lambda: (models.Experiment(), _trials(12)),
+    "maxent": lambda: (models.MaxEnt(), data.load("table-2")),
+    "compare": _responding,
     CONTROL: lambda: (FloorIgnored(), _verbs()),
 }

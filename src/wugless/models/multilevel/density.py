@@ -16,6 +16,7 @@ from wugless.models.multilevel.stages import plan
 from wugless.models.priors import Prior
 
 _ROUNDS = 4
+_DENSE = 0.2  # a column with more nonzeros than this is faster dense
 
 
 class Density:
@@ -27,12 +28,13 @@ class Density:
         self.design, self.outcomes = design, outcomes
         self.groups = list(design.groups)
         self.starts = np.cumsum([len(design.fixed), *(group.size for group in self.groups)])
-        self.regression = self._regression(priors, lkj)
+        self.sds = len(design.scalars) - len(design.fixed)
         self.mode = np.zeros(self.starts[-1] + sum(len(g.labels + g.pairs) for g in self.groups))
         matrix, eta = self._matrix(), outcomes.guess(len(design))
+        self.regression = self._regression(matrix, priors, lkj)
         self.stages = plan(abs(matrix).T @ abs(matrix), self.regression.sizes.tolist())
         natural = np.zeros_like(self.mode)
-        natural[self.starts[-1] :][: len(self.regression.slopes)] = np.log(2)
+        natural[self.starts[-1] :][: self.sds] = np.log(2)
         for _ in range(_ROUNDS):
             self._approximate(matrix, eta, natural)
             self.mode[: self.starts[-1]] = 0
@@ -77,7 +79,7 @@ class Density:
         k = self.groups.index(group)
         effects = natural[..., self.starts[k] : self.starts[k + 1]]
         sd = self.starts[-1] + sum(len(g.columns) for g in self.groups[:k])
-        pair = self.starts[-1] + len(self.regression.slopes)
+        pair = self.starts[-1] + self.sds
         pair += sum(len(g.pairs) for g in self.groups[:k])
         return (
             effects.reshape(*natural.shape[:-1], len(group.levels), -1),
@@ -85,31 +87,38 @@ class Density:
             natural[..., pair : pair + len(group.pairs)],
         )
 
-    def _regression(self, priors: Mapping[str, Prior | str], lkj: float) -> Regression:
-        fixed, groups, rows = self.design.fixed, self.groups, len(self.design)
-        names = [*fixed.priors, *(name for group in groups for name in group.columns.priors)]
-        slopes = [column for g in groups for column in (g.columns.matrix @ g.columns.back).T]
-        index = [at + g.index * len(g.columns) for at, g in zip(self.starts, groups, strict=False)]
+    def _regression(
+        self, matrix: sparse.csr_array, priors: Mapping[str, Prior | str], lkj: float
+    ) -> Regression:
+        p, rows = self.starts[0], len(self.design)
+        filled = np.bincount(matrix.indices, minlength=p)[:p] / rows
+        dense = np.flatnonzero(filled >= min(_DENSE, filled.max()))
+        rest = sparse.csr_array(matrix.multiply(~np.isin(np.arange(self.starts[-1]), dense)))
+        rest.eliminate_zeros()
+        names = self.design.scalars["prior"]
         return Regression(
-            fixed=np.ascontiguousarray((fixed.matrix @ fixed.back).T),
-            slopes=np.array(slopes, float).reshape(-1, rows),
-            places=np.array(index, np.uint32).reshape(-1, rows),
+            dense=np.ascontiguousarray(matrix[:, dense].toarray().T),
+            dense_effects=dense.astype(np.uint32),
+            starts=rest.indptr.astype(np.uint32),
+            columns=rest.indices.astype(np.uint32),
+            values=rest.data,
             offset=np.zeros(rows) + self.design.offset,
-            sizes=np.array([(len(g.levels), len(g.columns)) for g in groups], int).reshape(-1, 2),
+            sizes=np.array([(len(g.levels), len(g.columns)) for g in self.groups], int).reshape(
+                -1, 2
+            ),
             priors=np.array([encoded(Prior.parse(str(priors[name]))) for name in names], float),
-            shapes=np.concatenate([[], *(group.shapes(lkj) for group in groups)]),
+            shapes=np.concatenate([[], *(group.shapes(lkj) for group in self.groups)]),
         )
 
     def _matrix(self) -> sparse.csr_array:
-        """Row × effect."""
-        model, rows = self.regression, np.arange(len(self.design))
-        matrix = sparse.csr_array(model.fixed.T)
+        """Row × effect, standardised."""
+        fixed, rows = self.design.fixed, np.arange(len(self.design))
+        matrix = sparse.csr_array(fixed.matrix @ fixed.back)
         matrix.resize(len(rows), self.starts[-1])
-        columns = (
-            at + a for at, (_, m) in zip(model.places, model.sizes, strict=True) for a in range(m)
-        )
-        for values, at in zip(model.slopes, columns, strict=True):
-            matrix += sparse.csr_array((values, (rows, at)), matrix.shape)
+        for start, group in zip(self.starts, self.groups, strict=False):
+            for k, values in enumerate((group.columns.matrix @ group.columns.back).T):
+                at = start + group.index * len(group.columns) + k
+                matrix += sparse.csr_array((values, (rows, at)), matrix.shape)
         return matrix
 
     def _approximate(self, matrix: sparse.csr_array, eta: Floats, natural: Floats) -> None:

@@ -14,15 +14,18 @@ from wugless.models.multilevel.transport import Transport, backward, forward
 
 
 class Regression(NamedTuple):
-    """Standardised predictors as column × row, and each group's levels and columns as `sizes`.
+    """The standardised design: `dense` as column × row, and the rest as a CSR matrix.
 
-    `places` is group × row: where the row's level starts among the effects. `priors` has a row for
-    each coefficient and SD, and `shapes` the α of each partial correlation.
+    `dense_effects` says which effects the dense columns multiply, and `sizes` holds each group's
+    levels and columns. `priors` has a row for each coefficient and SD, and `shapes` the α of each
+    partial correlation.
     """
 
-    fixed: Floats
-    slopes: Floats
-    places: NDArray[np.uint32]
+    dense: Floats
+    dense_effects: NDArray[np.uint32]
+    starts: NDArray[np.uint32]
+    columns: NDArray[np.uint32]
+    values: Floats
     offset: Floats
     sizes: NDArray[np.int64]
     priors: Floats
@@ -37,7 +40,10 @@ def log_density(
 
     `natural` is filled with the effects, SDs and partial correlations themselves.
     """
-    p, n, sds = len(model.fixed), len(transport.pull), len(model.slopes)
+    n, sds, entries = len(transport.pull), 0, 1
+    for k in range(len(model.sizes)):
+        sds, entries = sds + model.sizes[k, 1], entries + model.sizes[k, 1] ** 2
+    p = len(model.priors) - sds
     gradient, dx, total = np.zeros(len(theta)), np.zeros(n), 0.0
     for i in range(n, n + sds):
         natural[i], _ = softplus_logistic(theta[i])
@@ -46,9 +52,6 @@ def log_density(
         total += model.shapes[i - n - sds] * math.log(1 - natural[i] ** 2)
         gradient[i] = -2 * model.shapes[i - n - sds] * natural[i]
 
-    entries = 1
-    for k in range(len(model.sizes)):
-        entries += model.sizes[k, 1] ** 2
     precisions, dprecisions = np.zeros(entries), np.zeros(entries)
     roots, inverses = np.zeros(entries), np.zeros(entries)
     _precisions(natural[n:], model.sizes, sds, roots, inverses, precisions)
@@ -73,24 +76,23 @@ def log_density(
 
 @kernel
 def _likelihood(x: Floats, model: Regression, outcomes: Outcomes, dx: Floats) -> float:
-    p, rows = model.fixed.shape
-    eta, slope, column = np.dot(x[:p], model.fixed), np.empty(rows), 0
+    rows, some = len(model.offset), np.empty(len(model.dense))
+    for k in range(len(some)):
+        some[k] = x[model.dense_effects[k]]
+    eta, slope = np.dot(some, model.dense), np.empty(rows)
     for i in range(rows):
-        eta[i] += model.offset[i]
-    for k in range(len(model.sizes)):
-        for a in range(model.sizes[k, 1]):
-            effects, index, values = x[a:], model.places[k], model.slopes[column]
-            for i in range(rows):
-                eta[i] += effects[index[i]] * values[i]
-            column += 1
-    total, column = log_likelihood(eta, outcomes, slope, np.empty(rows)), 0
-    np.dot(model.fixed, slope, dx[:p])
-    for k in range(len(model.sizes)):
-        for a in range(model.sizes[k, 1]):
-            effects, index, values = dx[a:], model.places[k], model.slopes[column]
-            for i in range(rows):
-                effects[index[i]] += slope[i] * values[i]
-            column += 1
+        value = model.offset[i]
+        for at in range(model.starts[i], model.starts[i + 1]):
+            value += model.values[at] * x[model.columns[at]]
+        eta[i] += value
+    total = log_likelihood(eta, outcomes, slope, np.empty(rows))
+    np.dot(model.dense, slope, some)
+    for k in range(len(some)):
+        dx[model.dense_effects[k]] = some[k]
+    for i in range(rows):
+        value = slope[i]
+        for at in range(model.starts[i], model.starts[i + 1]):
+            dx[model.columns[at]] += model.values[at] * value
     return total
 
 

@@ -43,41 +43,49 @@ class Transport(NamedTuple):
 def forward(
     z: Floats, precisions: Floats, t: Transport, effects: Floats, v: Floats, y: Floats, r: Floats
 ) -> float:
-    """Fill the `effects`, and return ln |∂x/∂z|. `v`, `y` and `r` are kept for `backward`."""
-    x, log_jacobian, block, slot, turn = np.empty(len(v)), 0.0, 0, 0, 0
-    for stage in range(len(t.stages)):
-        first, levels, m, rotated = t.stages[stage]
+    """Fill the `effects`, and return ln |∂x/∂z|.
+
+    For `backward` it keeps `v`, the effects before rotation; `y` = R⁻¹g; and `r`, which is R with
+    its diagonal inverted.
+    """
+    stages, order, slots, information, rotations, pull, starts, columns, cross = t
+    x, log_jacobian, product = np.empty(len(v)), 0.0, 1.0
+    block, slot, turn = 0, 0, 0
+    for stage in range(len(stages)):
+        first, levels, m, rotated = stages[stage]
         last = first + levels * m
         for at in range(first, last, m):
             for a in range(m):
-                g, row = t.pull[at + a], block + a * m
-                for k in range(t.starts[at + a], t.starts[at + a + 1]):
-                    g -= t.cross[k] * x[t.columns[k]]
+                g, row = pull[at + a], block + a * m
+                for k in range(starts[at + a], starts[at + a + 1]):
+                    g -= cross[k] * x[columns[k]]
                 for b in range(a + 1):
-                    entry = t.information[row + b] + precisions[t.slots[slot + a * m + b]]
+                    entry = information[row + b] + precisions[slots[slot + a * m + b]]
                     for c in range(b):
                         entry -= r[row + c] * r[block + b * m + c]
                     if b < a:
-                        r[row + b] = entry / r[block + b * m + b]
+                        r[row + b] = entry * r[block + b * m + b]
                         g -= r[row + b] * y[at + b]
                     else:
-                        r[row + a] = math.sqrt(entry)
-                y[at + a] = g / r[row + a]
-                log_jacobian -= math.log(r[row + a])
+                        r[row + a] = 1 / math.sqrt(entry)
+                y[at + a] = g * r[row + a]
+                product *= r[row + a]
+                if not 1e-200 < product < 1e200:  # one logarithm serves many effects
+                    log_jacobian, product = log_jacobian + math.log(product), 1.0
             for a in range(m - 1, -1, -1):
                 entry = y[at + a] + z[at + a]
                 for b in range(a + 1, m):
                     entry -= r[block + b * m + a] * v[at + b]
-                x[at + a] = v[at + a] = entry / r[block + a * m + a]
+                x[at + a] = v[at + a] = entry * r[block + a * m + a]
             block += m * m
         if rotated:
-            rotation = t.rotations[turn : turn + levels**2].reshape(levels, levels)
+            rotation = rotations[turn : turn + levels**2].reshape(levels, levels)
             np.dot(rotation, v[first:last].reshape(levels, m), x[first:last].reshape(levels, m))
             turn += levels**2
         slot += m * m
     for i in range(len(x)):
-        effects[t.order[i]] = x[i]
-    return log_jacobian
+        effects[order[i]] = x[i]
+    return log_jacobian + math.log(product)
 
 
 @kernel
@@ -85,16 +93,17 @@ def backward(
     deffects: Floats, t: Transport, v: Floats, y: Floats, r: Floats, dz: Floats, dprecisions: Floats
 ) -> None:
     """Carry the effects' gradient, and the log Jacobian's own, back to z and the precisions."""
-    dx, block, slot, turn = np.empty(len(v)), len(r), len(t.slots), len(t.rotations)
+    stages, order, slots, _, rotations, _, starts, columns, cross = t
+    dx, block, slot, turn = np.empty(len(v)), len(r), len(slots), len(rotations)
     for i in range(len(dx)):
-        dx[i] = deffects[t.order[i]]
-    for stage in range(len(t.stages) - 1, -1, -1):
-        first, levels, m, rotated = t.stages[stage]
+        dx[i] = deffects[order[i]]
+    for stage in range(len(stages) - 1, -1, -1):
+        first, levels, m, rotated = stages[stage]
         last, slot = first + levels * m, slot - m * m
         dv, dg, dr = dx[first:last], np.empty(m), np.empty((m, m))
         if rotated:
             turn -= levels**2
-            rotation = t.rotations[turn : turn + levels**2].reshape(levels, levels)
+            rotation = rotations[turn : turn + levels**2].reshape(levels, levels)
             dv = np.dot(rotation.T, dv.reshape(levels, m)).reshape(levels * m)
         for at in range(last - m, first - 1, -m):
             block -= m * m
@@ -102,25 +111,25 @@ def backward(
                 entry = dv[at - first + a]
                 for b in range(a):
                     entry -= r[block + a * m + b] * dz[at + b]
-                dz[at + a] = entry / r[block + a * m + a]
+                dz[at + a] = entry * r[block + a * m + a]
             for a in range(m - 1, -1, -1):
                 entry = dz[at + a]
                 for b in range(a + 1, m):
                     entry -= r[block + b * m + a] * dg[b]
-                dg[a] = g = entry / r[block + a * m + a]
-                for k in range(t.starts[at + a], t.starts[at + a + 1]):
-                    dx[t.columns[k]] -= t.cross[k] * g
+                dg[a] = g = entry * r[block + a * m + a]
+                for k in range(starts[at + a], starts[at + a + 1]):
+                    dx[columns[k]] -= cross[k] * g
                 for b in range(a + 1):
                     dr[a, b] = -v[at + a] * dz[at + b] - g * y[at + b]
-                dr[a, a] -= 1 / r[block + a * m + a]
+                dr[a, a] -= r[block + a * m + a]
             for a in range(m - 1, -1, -1):  # the Cholesky factorisation, in reverse
                 for b in range(a, -1, -1):
-                    entry = dr[a, b] / r[block + b * m + b]
+                    entry = dr[a, b] * r[block + b * m + b]
                     if b < a:
                         dr[b, b] -= entry * r[block + a * m + b]
                     else:
                         entry /= 2
-                    dprecisions[t.slots[slot + a * m + b]] += entry
+                    dprecisions[slots[slot + a * m + b]] += entry
                     for c in range(b):
                         dr[a, c] -= entry * r[block + b * m + c]
                         dr[b, c] -= entry * r[block + a * m + c]
