@@ -8,6 +8,9 @@ from dataclasses import dataclass
 import pandas as pd
 import xarray as xr
 
+from wugless.models.base import chunks, scalars
+from wugless.models.draws import stacked, summarise
+
 MAX_R_HAT = 1.01
 MIN_ESS = 400
 # Among hundreds of a group's effects, a few pass 1.01 by chance however well the chains mix.
@@ -71,17 +74,13 @@ class Diagnosis:
 
 def diagnose(idata: xr.DataTree) -> Diagnosis:
     """R-hat, bulk and tail ESS from ArviZ, and the number of divergences."""
-    import arviz_stats as az
-
     if "sample_stats" not in idata.children:
         return Diagnosis(pd.DataFrame(), 0)
-    # One variable at a time: given several, ArviZ 1.3 can put a matrix's rows under wrong labels.
-    posterior = idata["posterior"].to_dataset()
-    table = pd.concat(
-        az.summary(posterior[[name]], ci_prob=0.95, ci_kind="eti", round_to="none")
-        for name in posterior.data_vars
-    )
-    table = table.rename(columns={"eti95_lb": "lower", "eti95_ub": "upper"})
-    table = table[["mean", "sd", "lower", "upper", "ess_bulk", "ess_tail", "r_hat"]]
-    divergences = int(idata["sample_stats"]["diverging"].sum())
-    return Diagnosis(table.rename_axis("parameter").reset_index(), divergences)
+    draws = stacked(idata)
+    values = scalars(draws)
+    parts = [
+        summarise(values.iloc[:, columns].to_numpy(float), draws.attrs["chains"])
+        for columns in chunks(values.shape[1])
+    ]
+    table = pd.concat(parts).set_axis(values.columns).rename_axis("parameter").reset_index()
+    return Diagnosis(table, int(idata["sample_stats"]["diverging"].sum()))

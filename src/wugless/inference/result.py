@@ -15,6 +15,7 @@ from wugless.inference.checks import Check, run_checks
 from wugless.inference.diagnostics import Diagnosis
 from wugless.inference.sensitivity import power_scale
 from wugless.models.base import Model
+from wugless.models.draws import stacked
 
 TABLE_DRAWS = 1000
 CHECK_DRAWS = 500
@@ -108,13 +109,6 @@ class Fit:
 
     def _rng(self, *stream: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, *stream])
-
-
-def stacked(idata: xr.DataTree) -> xr.Dataset:
-    """The posterior along `sample`, chain after chain. The attribute `chains` counts those."""
-    posterior = idata["posterior"].to_dataset().drop_vars(["chain", "draw"])
-    draws = posterior.stack(sample=("chain", "draw"), create_index=False).transpose("sample", ...)
-    return draws.assign_attrs(chains=posterior.sizes["chain"])
 
 
 def load(path: str | Path) -> Fit:

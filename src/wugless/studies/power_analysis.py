@@ -13,12 +13,13 @@ from wugless import runner
 from wugless.data.design import ITEMS, paper_design
 from wugless.errors import InputError
 from wugless.inference import nuts
-from wugless.inference.result import Fit, stacked
+from wugless.inference.result import Fit
 from wugless.inference.sampling import sampler
 from wugless.learners.grammar import PairLearner
 from wugless.models import experiment_effects as named
 from wugless.models import experiment_statistics as classical
 from wugless.models.base import summary
+from wugless.models.draws import stacked
 from wugless.models.experiment import Experiment
 from wugless.seeds import resolve_seed
 from wugless.simulate.population import Population

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from wugless.data.counts import Floats
 from wugless.errors import InputError
-from wugless.models.base import Model, summary
+from wugless.models.base import Model
+from wugless.models.draws import summarise
 from wugless.models.multilevel.design import Regressors
 from wugless.models.priors import Prior
 
@@ -129,14 +130,8 @@ class Multilevel[Data](Model[Data]):
 
 def effects_table(values: Mapping[str, Floats], draws: xr.Dataset) -> pd.DataFrame:
     """A row for each term, from its value in every draw. `p_positive` is P(term > 0)."""
-    from arviz_stats.base import array_stats
-
     samples = np.column_stack([*values.values()])
-    chains = samples.T.reshape(len(values), draws.attrs.get("chains", 1), -1)
-    table = pd.DataFrame({"term": list(values), **summary(samples)})
-    table.insert(2, "sd", samples.std(axis=0, ddof=1))
-    return table.assign(
-        p_positive=(samples > 0).mean(axis=0),
-        ess_bulk=array_stats.ess(chains),
-        r_hat=array_stats.rhat(chains),
-    )
+    table = summarise(samples, draws.attrs.get("chains", 1)).drop(columns="ess_tail")
+    table.insert(4, "p_positive", (samples > 0).mean(axis=0))
+    table.insert(0, "term", list(values))
+    return table
