@@ -12,26 +12,33 @@ import numpy as np
 _LAUNCHER = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode
 wall, usage = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
-print(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+print(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, status)
+sys.exit(status not in (0, 3))
 """
+# Runs a command in the folder that its first argument names.
+IN_FOLDER = "import os, sys; os.chdir(sys.argv.pop(1)); from wugless.cli.app import main; main()"
+
+
+def run(*arguments, env=None):
+    """Run Python: wall and CPU seconds, the largest process's peak MB, and the exit status."""
+    launch = [sys.executable, "-c", _LAUNCHER, sys.executable, *map(str, arguments)]
+    return map(float, subprocess.check_output(launch, env=os.environ | (env or {})).split())
 
 
 def measure(label, *arguments, env=None):
-    """Run Python, and return the wall seconds. Memory is the peak of the largest process."""
-    run = [sys.executable, "-c", _LAUNCHER, sys.executable, *map(str, arguments)]
-    output = subprocess.check_output(run, env=os.environ | (env or {}))
-    wall, cpu, kilobytes = map(float, output.split())
-    print(f"{label:52}{wall:8.2f} s {cpu:8.1f} CPU s {kilobytes / 1024:6.0f} MB", flush=True)
+    """Print what `run` finds, and return the wall seconds."""
+    wall, cpu, megabytes, status = run(*arguments, env=env)
+    failed = ", failed its diagnostics" * (status == 3)
+    print(f"{label:52}{wall:8.2f} s {cpu:8.1f} CPU s {megabytes:6.0f} MB{failed}", flush=True)
     return wall
 
 
 def command(label, *arguments, env=None):
     """Measure a wugless command, run in a scratch folder."""
     with tempfile.TemporaryDirectory() as folder:
-        code = f"import os; os.chdir({folder!r}); from wugless.cli.app import main; main()"
-        return measure(label, "-c", code, *arguments, env=env)
+        return measure(label, "-c", IN_FOLDER, folder, *arguments, env=env)
 
 
 def empty_caches(folder):

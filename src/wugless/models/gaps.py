@@ -21,6 +21,7 @@ from wugless.data.counts import (
     Floats,
     Ints,
 )
+from wugless.data.counts_table import read_counts
 from wugless.data.gap_rule import GapRule
 from wugless.data.tables import loosely
 from wugless.errors import InputError, unknown
@@ -88,6 +89,9 @@ class Gaps(Model[Counts]):
             pooled = f" + group_sd·z[{self.by}]), z ~ Normal(0, 1)" if self.by else ")"
             lines.append("gap ~ Bernoulli(rate);  rate = logistic(gap_log_odds" + pooled)
         return [line.replace("[auto]", f"[{STEM_FINAL}, if any]") for line in lines]
+
+    def prepared(self, data: Any) -> Counts:
+        return data if isinstance(data, Counts) else read_counts(data)
 
     def resolved(self, data: Counts) -> Self:
         cell = data.cells[data.cell_index(self.cell)]

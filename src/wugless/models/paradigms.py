@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from wugless.data.counts import STEM_FINAL, Counts, Floats, Ints
+from wugless.data.counts_table import read_counts
 from wugless.data.gap_rule import GapRule
 from wugless.data.totals import Totals, fit_totals
 from wugless.errors import InputError
@@ -72,6 +73,9 @@ class Paradigms(Model[Counts]):
             "h ~ Dirichlet(concentration·h⁰)",
             f"h⁰ = softmax(logit{pooled})" + (";  z ~ ZeroSumNormal(1)" if pooled else ""),
         ]
+
+    def prepared(self, data: Any) -> Counts:
+        return data if isinstance(data, Counts) else read_counts(data)
 
     def resolved(self, data: Counts) -> Self:
         analogy = self.analogy or ("phonological" if STEM_FINAL in data.attributes else "random")
