@@ -61,13 +61,14 @@ for size, constraints in ((500, 50), (10_000, 100)):
     data = generated(size, constraints, rng)[0]
     print(f"MAP, {size:,} × {constraints}: {timed(model.map, data)[1]:.2f} CPU s")
 
-for data in (hungarian, finnish, generated(500, 50, rng)[0]):
+for data in (hungarian, finnish, *(generated(10 * k, k, rng)[0] for k in (50, 150))):
     for name, build in (("wugless", model.build), ("plain PyMC", plain)):
         compiled, settings = nuts.compile_model(build(data)), nuts.Settings(800, 250, 4, 0.9)
         draws, seconds = timed(nuts.sample, compiled, settings, seed=1, jobs=1)
         found = diagnose(draws)
         speed = found.table["ess_bulk"].min() / seconds
-        print(f"{data.source:24}{name:12}{speed:8.0f} ESS/CPU s, {found.divergences} divergences")
+        label = f"{data.source:22}{len(data.constraints):4} constraints  {name:12}"
+        print(f"{label}{speed:8.0f} ESS/CPU s, {found.divergences} divergences")
 
 narrow, covered = replace(model, priors={"markedness": "Normal(0, 2)"}), []
 for seed in range(100):

@@ -7,7 +7,7 @@ from measure import command
 
 import wugless as wl
 
-RUNS = 20
+RUNS = 10
 TRUTH = {"lapse": 0.05, "temperature": 1.0, "spread": 0.5}
 learners, design = wl.learners.named_learners(), wl.data.paper_design()
 

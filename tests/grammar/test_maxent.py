@@ -103,7 +103,9 @@ def test_the_change_of_variables_is_inverted_with_its_jacobian(seed):
     precision, centre = root.T @ root + np.eye(4) / 100, rng.lognormal(size=4)
     x = rng.normal(-1, 1.5, 4)
     target = precision @ (centre * np.expm1(x)) + x / centre
-    found, terms, _, _ = maxent_kernels.mirror(target, precision, centre)
+    found, terms, _, _ = maxent_kernels.mirror(
+        target, precision, centre, np.arange(4), np.array([0, 4])
+    )
     assert found == pytest.approx(x, abs=1e-5)
     jacobian = precision + np.diag(1 / (centre**2 * np.exp(x)))
     assert terms.sum() + np.log(centre).sum() == pytest.approx(
@@ -136,6 +138,21 @@ def test_the_posterior_on_a_ridge_agrees_with_a_grid():
     assert fit.log_likelihood(slice(1, 3))[0, 0].values == pytest.approx(
         slow_log_likelihood(data, first)[1:]
     )
+
+
+def test_the_pymc_model_draws_and_scores_frequencies():
+    import pymc as pm
+
+    data = random_tableaux(1)
+    model = MaxEnt(by="word").build(data)
+    drawn = pm.draw(model["frequency"], mode="FAST_COMPILE", random_seed=1)
+    assert drawn.sum(axis=1) == pytest.approx(data.totals)
+    pooled, weights = MaxEnt().build(data), np.array([0.5, 1, 2])
+    value = pooled.rvs_to_values[pooled["frequency"]]
+    logp = pm.logp(pooled["frequency"], value).eval(
+        {pooled["weight"]: weights}, mode="FAST_COMPILE"
+    )
+    assert logp == pytest.approx(sum(slow_log_likelihood(data, weights)))
 
 
 def test_intervals_cover_weights_drawn_from_the_prior():

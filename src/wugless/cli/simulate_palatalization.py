@@ -77,7 +77,7 @@ def palatalization(
         lexicons[label] = given.pairs_from(source or label, features, test, False)
     fitted = None if fit is None else wl.load(fit)
     checkpoint, seed = results.checkpoint((repr(lexicons), speaker, conditions, fit, runs), seed)
-    start = fitted and fitted.latent(min(max(runs, 1), _MOST_DRAWS), seed=seed)
+    start = fitted.latent(min(max(runs, 1), _MOST_DRAWS), seed=seed) if fitted else None
     with results.progress("Simulating") as progress:
         history = wl.simulate.palatalization(
             lexicons, speaker, conditions, runs=runs, start=start, seed=seed, jobs=jobs,

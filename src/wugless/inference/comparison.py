@@ -64,7 +64,7 @@ def _groupwise(fit: Fit, group: str) -> pd.DataFrame:
         raise InputError(f"{type(fit.model).__name__} cannot hold out a whole {group}.")
     values, posterior = fit.model.held_out(fit.data, fit.draws(), group), fit.idata["posterior"]
     coords = {name: posterior[name].values for name in ("chain", "draw")}
-    shaped = values.reshape(*map(len, coords.values()), -1)
+    shaped = values.reshape(posterior.sizes["chain"], posterior.sizes["draw"], -1)
     array = xr.DataArray(shaped, coords, (*coords, "observation"))
     return _pointwise(fit, lambda rows: array[..., rows], values.shape[1])
 
@@ -80,6 +80,11 @@ def _pointwise(
         size, max(1, _VALUES_AT_ONCE // (posterior["chain"].size * posterior["draw"].size))
     ):
         values = log_likelihood(rows)
+        # Repeated observations, such as a subject's like responses to like items, are done once.
+        alike = pd.factorize(
+            np.array([c.tobytes() for c in np.moveaxis(values.values, -1, 0)], object)
+        )[0]
+        values = values[..., np.unique(alike, return_index=True)[1]]
         top = values.max(("chain", "draw"))
         lppd = top.values + np.log(np.exp((values - top).values).mean(axis=(0, 1)))
         part = pd.DataFrame({"lppd": lppd, "elpd": lppd, "k": 0.0})
@@ -93,5 +98,5 @@ def _pointwise(
                 warnings.filterwarnings("ignore", "Estimated shape parameter")  # counted instead
                 loo = az.loo(xr.DataTree.from_dict(groups), pointwise=True)
             part.loc[varies, ["elpd", "k"]] = np.column_stack([loo.elpd_i, loo.pareto_k])
-        parts.append(part)
+        parts.append(part.iloc[alike])
     return pd.concat(parts, ignore_index=True)

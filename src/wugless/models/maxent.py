@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 from numpy.typing import NDArray
+from scipy import sparse
 
 from wugless.data.counts import Floats
 from wugless.data.tableaux import Tableaux
@@ -22,7 +23,7 @@ from wugless.learners.maxent.weights import (
     map_weights,
 )
 from wugless.models.base import Model, Statistics, by_label, chunks, summary
-from wugless.models.maxent_variation import Variation
+from wugless.models.maxent_variation import Variation, own_violations
 from wugless.models.priors import Prior
 
 if TYPE_CHECKING:
@@ -153,20 +154,22 @@ class MaxEnt(Model[Tableaux]):
                 "weight", mean, sd, lower=0, dims="constraint", initval=centre,
                 default_transform=whiten,
             )  # fmt: skip
-            harmony = pt.dot(-rows.violations, weight)
+            marks = sparse.csr_array(rows.violations)
             if variation:
                 model.add_coords({"group": labels, "varying": spec.varying})
                 deviation = variation.deviations(weight, self.prior("variation", dims="varying"))
-                harmony -= (rows.violations[:, columns] * deviation[rows.groups]).sum(axis=1)
-            model.add_coord("tableau", length=len(data))
-            model.add_coord("candidate", length=int(np.diff(data.starts).max()))
+                weight = pt.concatenate([weight, deviation.ravel()])
+                marks = sparse.hstack([marks, own_violations(rows, columns)], format="csr")
+            frequencies = _padded(data, data.frequencies)
+            for dim, length in zip(("tableau", "candidate"), frequencies.shape, strict=True):
+                model.add_coord(dim, length=length)
             observe(
                 "frequency",
-                _padded(data, data.frequencies),
-                (harmony, pt.zeros((len(data), int(np.diff(data.starts).max())))),
-                logp=lambda h, _: log_likelihood(h, rows.frequencies, rows.starts),
-                random=lambda rng, h, _: _draw(data, h[..., rows.places], rng),
-                signature="(r),(t,c)->(t,c)",
+                frequencies,
+                (weight, pt.zeros(frequencies.shape)),
+                logp=lambda w, _: log_likelihood(w, rows, marks),
+                random=lambda rng, w, _: _draw(data, -(w @ marks.T)[..., rows.places], rng),
+                signature="(k),(t,c)->(t,c)",
                 dims=("tableau", "candidate"),
             )
         return model

@@ -4,9 +4,17 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 
 from wugless.data.counts import Floats
 from wugless.learners.maxent.weights import Contrasts
+
+
+def own_violations(rows: Contrasts, columns: list[int]) -> sparse.csr_array:
+    """Row × (group, varying constraint): the violations, under the row's own group."""
+    marks, width = sparse.coo_array(rows.violations[:, columns]), len(columns)
+    places = marks.row, rows.groups[marks.row] * width + marks.col
+    return sparse.csr_array((marks.data, places), (marks.shape[0], (rows.groups.max() + 1) * width))
 
 
 @dataclass(frozen=True, eq=False)

@@ -53,8 +53,8 @@ def of_ranking(ranking: "Ranking") -> Report:
         responses = {name: fit.table("responses") for name, fit in fits.items()}
         caption = "Grey bars are the observed shares; lines hold 95% of each learner's replicates."
         terms = pd.concat({name: fit.table() for name, fit in fits.items()}, names=["learner"])
-        blocks = [Plot(_shares(responses, first.simulated), caption), Listing(terms.reset_index(0))]
-        sections.append(Section("Responses", blocks))
+        plot = Plot(_shares(responses, first.simulated), caption)
+        sections.append(Section("Responses", [plot, Listing(terms.reset_index(0))]))
     lines = [f"{name}. {check}" for name, own in checks.items() for check in own]
     methods = [
         "Held-out predictions are by Pareto-smoothed importance sampling (Vehtari, Gelman & Gabry "

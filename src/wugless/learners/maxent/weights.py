@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from threadpoolctl import threadpool_limits
 
 from wugless.data.counts import Floats
 from wugless.data.tableaux import Tableaux
@@ -66,7 +67,7 @@ class Contrasts:
         return np.add.reduceat(self.frequencies, self.starts[:-1]).repeat(np.diff(self.starts))
 
     def log_likelihood(self, weights: Floats) -> float:
-        return self.frequencies @ log_shares(-self.violations @ weights, self.starts)
+        return float(self.frequencies @ log_shares(-self.violations @ weights, self.starts))
 
     def residuals(self, weights: Floats) -> tuple[Floats, Floats]:
         """Row × constraint: G, whose columns sum to the gradient, and R, with information RᵀR."""
@@ -84,8 +85,9 @@ class Contrasts:
         """
         weights = 1 / np.abs(self.violations).max(axis=0, initial=1)
         least = 1e-4 * weights
-        for barrier in _BARRIERS[:1] if interior else _BARRIERS:
-            weights = self._climb(weights, mean, sd, barrier)
+        with threadpool_limits(1):  # the products are too small for threads to pay
+            for barrier in _BARRIERS[:1] if interior else _BARRIERS:
+                weights = self._climb(weights, mean, sd, barrier)
         return weights if interior else np.where(weights < least, 0, weights)
 
     def _climb(self, w: Floats, mean: Floats, sd: Floats, barrier: float) -> Floats:
