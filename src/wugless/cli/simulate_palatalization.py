@@ -8,9 +8,8 @@ from typer import Argument, Option
 
 import wugless as wl
 from wugless.cli import grammar_data as given
-from wugless.cli import options
 from wugless.cli.compare import LEARNERS
-from wugless.cli.results import Results
+from wugless.cli.run_options import Batch, with_batch
 from wugless.cli.table_options import with_table_options
 
 _TABLES = ("palatalization.csv", "claims.csv")
@@ -18,6 +17,7 @@ _MOST_DRAWS = 200  # of a fit's rates; further runs use them again
 
 
 @with_table_options
+@with_batch
 def palatalization(
     sources: Annotated[
         list[str] | None,
@@ -54,15 +54,11 @@ def palatalization(
     test: Annotated[
         Path | None, Option(help="Stems to model loans on, one a line. Default: the lexicon's own.")
     ] = None,
-    out: options.Out = None,
-    overwrite: options.Overwrite = False,
-    seed: options.Seed = None,
-    jobs: options.Jobs = None,
-    scheduler: options.Scheduler = None,
-    quiet: options.Quiet = False,
+    *,
+    run: Batch,
 ) -> None:
     """Does palatalization wear away, as loans come in and rare words go? (Kapatsinski 2010)"""
-    results = Results("simulate palatalization", _TABLES, out, overwrite, quiet)
+    results = run.results("simulate palatalization", [], _TABLES)
     (speaker,) = wl.learners.named_learners([learner], given.constraints_from(constraints)).values()
     if temperature is not None:
         speaker = replace(speaker, temperature=temperature)  # type: ignore[type-var]
@@ -76,13 +72,12 @@ def palatalization(
         label, _, source = (text, "", "") if Path(text).exists() else text.partition("=")
         lexicons[label] = given.pairs_from(source or label, features, test, False)
     fitted = None if fit is None else wl.load(fit)
-    checkpoint, seed = results.checkpoint((repr(lexicons), speaker, conditions, fit, runs), seed)
-    start = fitted.latent(min(max(runs, 1), _MOST_DRAWS), seed=seed) if fitted else None
+    running = run.running(results, (repr(lexicons), speaker, conditions, fit, runs))
+    start = fitted.latent(min(max(runs, 1), _MOST_DRAWS), seed=running["seed"]) if fitted else None
     with results.progress("Simulating") as progress:
         history = wl.simulate.palatalization(
-            lexicons, speaker, conditions, runs=runs, start=start, seed=seed, jobs=jobs,
-            scheduler=scheduler, checkpoint=checkpoint, progress=progress,
-        )  # fmt: skip
+            lexicons, speaker, conditions, runs=runs, start=start, progress=progress, **running
+        )
     origin = f" Generation 0 spoke by draws of a fit to {fitted.data}." if fitted else ""
     with results.working("Writing the report"):
         report = wl.report.of_borrowing(history, f"{speaker}. {plain}. {runs} runs.{origin}")

@@ -13,7 +13,7 @@ from wugless.data import limits
 from wugless.data.limits import MAX_ROWS
 from wugless.data.plain_text import trimmed
 from wugless.data.praat import read_praat
-from wugless.data.table_layout import TOTALS
+from wugless.data.table_layout import NOTES, TOTALS
 from wugless.data.table_rows import WORKBOOKS, rows_of
 from wugless.data.tableaux import Candidate, Tableaux
 from wugless.data.tables import Table, TableSource, read_table
@@ -74,12 +74,18 @@ def _read(source: File | pd.DataFrame) -> Tableaux:
             return _tableaux(
                 Table(_otsoft(below, source.name), source.name, source.decimal, points)
             )
-    table = read_table(source)
+    return tableaux_in(read_table(source))
+
+
+def tableaux_in(table: Table) -> Tableaux:
+    """From a table with named columns."""
     if table.find("candidate") and not table.find("output"):
         table = table.renamed({"output": "candidate"})
     words = [str(table.column(name).name) for name in ("input", "output", "frequency")]
     label = table.find("generated")
-    names = [n for n in table.frame if n not in (*words, label) and n.casefold() not in TOTALS]
+    names = [
+        n for n in table.frame if n not in (*words, label) and n.casefold() not in TOTALS + NOTES
+    ]
     tableaux = _tableaux(replace(table, frame=table.frame[words + names]))
     return replace(tableaux, generated=label is not None)
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ from wugless.errors import InputError
 type TableSource = FileSource | pd.DataFrame
 
 _LOGICAL = ("true", "false", "t", "f", "yes", "no")
+_FRACTIONAL = "is fractional; counts are whole numbers of tokens."
 _MARKS = ("point", "comma")
 
 
@@ -109,14 +111,16 @@ class Table:
         """
         return self._numbers(self.column(name), whole=False)
 
-    def counts(self, name: str, *, empty: int | None = None) -> NDArray[np.int64]:
+    def counts(
+        self, name: str, *, empty: int | None = None, fractional: str = _FRACTIONAL
+    ) -> NDArray[np.int64]:
         """A column of whole numbers from 0 up. Missing entries take `empty`, or are an error."""
         text = self.labels(name) if empty is None else self.column(name)
         value = self._numbers(text, whole=True)
         if empty is None:
             self.refuse(np.isnan(value), text, "is not a number.")
         self.refuse(value < 0, text, "is negative; a count is 0 or more.")
-        self.refuse(value % 1 > 0, text, "is fractional; counts are whole numbers of tokens.")
+        self.refuse(value % 1 > 0, text, fractional)
         self.refuse(value > MAX_COUNT, text, f"is above the limit of {MAX_COUNT:,} tokens.")
         return np.nan_to_num(value, nan=empty or 0).astype(np.int64)
 
@@ -160,6 +164,13 @@ class Table:
 
 def loosely(name: str) -> str:
     return re.sub(r"[\s._-]+", "_", name.casefold())
+
+
+def unified(labels: pd.Series) -> pd.Series:
+    """Names of cells, each as it is first spelt: sg, SG and sg. are one."""
+    key = {name: normalize("NFKC", name).casefold().rstrip(".") for name in labels.unique()}
+    first = {same: name for name, same in reversed(key.items())}
+    return labels.map({name: first[same] for name, same in key.items()}).astype(str)
 
 
 def read_table(source: TableSource) -> Table:

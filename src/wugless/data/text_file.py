@@ -5,11 +5,13 @@ import gzip
 import io
 import json
 import logging
+import re
 import unicodedata
 import zlib
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Literal, Self
 
@@ -17,6 +19,8 @@ from wugless.data import limits
 from wugless.errors import InputError
 
 log = logging.getLogger("wugless.reading")  # what was skipped or assumed; commands print it
+COMMENTS = ("#", "```")
+_STRESS = re.compile("(?<=[а-яіїєґ])[\u0300\u0301]")
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,8 @@ type FileSource = str | Path | File
 def opened(source: FileSource) -> Iterator[io.BufferedReader | gzip.GzipFile]:
     """The file's bytes, unpacked. What goes wrong in reading them becomes an `InputError`."""
     try:
+        if Path(source).exists() and not Path(source).is_file():
+            raise InputError(f"{source} is a folder or a pipe, not a file.")
         with Path(source).open("rb") as file:
             yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
     except (EOFError, gzip.BadGzipFile, zlib.error):
@@ -87,25 +93,36 @@ def blocks(source: FileSource, limit: int | None = None) -> Iterator[str]:
             text = io.TextIOWrapper(stream, "utf-8-sig" if encoding == "utf-8" else encoding)
         except LookupError:
             raise InputError(f"Unknown encoding '{file.encoding}'.") from None
-        size, packed = 0, Path(file).stat().st_size
+        packed = Path(file).stat().st_size
         while block := text.read(limits.MAX_LINE):
             start = block.rfind("\n") + 1
             block += text.readline(limits.MAX_LINE + 1)
             if not block.endswith("\n"):
                 block += "\n"
             limits.within(limits.MAX_LINE, len(block) - start - 1, "characters in a line", file)
-            size = stream.tell() if stream.seekable() else size + len(block)
+            size = stream.tell()
             limits.within(limit or size, size, "bytes", file)
             if isinstance(stream, gzip.GzipFile) and size > limits.FREELY_UNPACKED:
                 limits.within(limits.MAX_PACKING, size // packed, "times its packed size", file)
             yield block
 
 
-def lines(source: FileSource, limit: int | None = None) -> Generator[str, None, None]:
+def lines(source: FileSource, limit: int | None = None) -> Iterator[str]:
     """Each line in NFC, without its end."""
     for block in blocks(source, limit):
         yield from map(nfc, block[:-1].split("\n"))
 
 
+def first_lines(source: FileSource) -> list[str]:
+    """Enough of them to tell a format by, less blank ones."""
+    return list(islice(filter(str.strip, lines(source)), 50))
+
+
 def nfc(text: str) -> str:
     return unicodedata.normalize("NFC", text)
+
+
+def fold(form: str) -> str:
+    """Lower case, in NFC. Cyrillic loses its stress marks and has ё as е, as in most texts."""
+    form = nfc(form).lower().replace("ё", "е")
+    return _STRESS.sub("", form) if "\u0301" in form or "\u0300" in form else form

@@ -1,6 +1,7 @@
 """The result of every fit."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from wugless.errors import InputError, unknown
 from wugless.inference import storage
 from wugless.inference.checks import Check, run_checks
 from wugless.inference.diagnostics import Diagnosis
+from wugless.inference.sensitivity import power_scale
 from wugless.models.base import Model
 
 TABLE_DRAWS = 1000
@@ -40,18 +42,18 @@ class Fit:
 
     def draws(self, n: int | None = None) -> xr.Dataset:
         """The posterior along one dimension `sample`, thinned evenly to `n` draws if given."""
-        posterior = self.idata["posterior"].to_dataset().drop_vars(["chain", "draw"])
-        stacked = posterior.stack(sample=("chain", "draw"), create_index=False)
-        size = stacked.sizes["sample"]
         if n is not None and n < 1:
             raise InputError(f"The number of draws must be at least 1, not {n}.")
-        at = np.linspace(0, size, n or size, endpoint=False).astype(int)
-        return stacked.transpose("sample", ...).isel(sample=at)
+        draws = stacked(self.idata)
+        if n is None:
+            return draws
+        at = np.linspace(0, draws.sizes["sample"], n, endpoint=False).astype(int)
+        return draws.isel(sample=at).drop_attrs()
 
     def table(self, name: str = ANSWER) -> pd.DataFrame:
         """The answer, or another of the model's `tables` by name."""
         if name == ANSWER and ANSWER not in self._tables:
-            answer = self.model.table(self.data, self.draws(TABLE_DRAWS), self._rng(1))
+            answer = self.model.table(self.data, self.draws(self.model.table_draws), self._rng(1))
             self._tables[ANSWER] = self.labelled(answer)
         if name not in self._tables and name not in self.tables():
             raise unknown("table", name, self.tables())
@@ -68,6 +70,10 @@ class Fit:
     def check(self) -> list[Check]:
         """Posterior predictive checks, on 500 replicates."""
         return run_checks(self.model, self.data, self.draws(CHECK_DRAWS), self._rng(3))
+
+    def sensitivity(self) -> pd.DataFrame:
+        """How much each parameter depends on the priors, by power scaling. Nothing is refitted."""
+        return self.labelled(self._sensitivity.copy())
 
     def predict(self, data: Any) -> pd.DataFrame:
         """The answer for other data. Groups are matched by label; new ones are drawn afresh."""
@@ -96,8 +102,19 @@ class Fit:
         simulated = self.simulated or getattr(other_data, "simulated", False)
         return table.assign(simulated=True) if simulated else table
 
+    @cached_property
+    def _sensitivity(self) -> pd.DataFrame:
+        return power_scale(self.model, self.data, self.draws())
+
     def _rng(self, *stream: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, *stream])
+
+
+def stacked(idata: xr.DataTree) -> xr.Dataset:
+    """The posterior along `sample`, chain after chain. The attribute `chains` counts those."""
+    posterior = idata["posterior"].to_dataset().drop_vars(["chain", "draw"])
+    draws = posterior.stack(sample=("chain", "draw"), create_index=False).transpose("sample", ...)
+    return draws.assign_attrs(chains=posterior.sizes["chain"])
 
 
 def load(path: str | Path) -> Fit:

@@ -1,0 +1,32 @@
+"""``wugless rates``"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import wugless as wl
+from wugless.cli.fitting import Fitting, Predict, with_fitting
+from wugless.cli.table_options import table_file, with_table_options
+
+
+@with_table_options
+@with_fitting
+def rates(
+    table: Annotated[Path, Argument(help="A table with a row for each trial, or for each count.")],
+    formula: Annotated[
+        str, Option(help="As in lme4: 'y ~ x + (1 + x | subject)', or 'cbind(yes, no) ~ …'.")
+    ],
+    overdispersion: Annotated[
+        bool, Option("--overdispersion", help="Add an effect for each row of counts.")
+    ] = False,
+    predict: Predict = None,
+    *,
+    fitting: Fitting,
+) -> None:
+    """Fit a hierarchical logistic regression to trials or counts."""
+    results = fitting.fit_results(
+        "rates", ["effects", "rates", "contrasts", "groups", "predictions"]
+    )
+    model = wl.models.Rates(formula, overdispersion=overdispersion, priors=fitting.priors)
+    fitting.publish(model, table_file(table), results, predict and table_file(predict))
