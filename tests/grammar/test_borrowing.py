@@ -101,6 +101,8 @@ def test_a_loans_fit_gives_each_run_its_first_speakers():
     assert set(history["lexicon"]) == {"russian-denominal-verbs"}
     assert first["productivity"].tolist() == [1, 0, 1]
     assert second["exceptions"].tolist() == [0, 2, 0]
+    lags = wl.studies.change_claims(history)["mean"]
+    assert len(lags) == 2 and lags.nunique() == 1  # generation 1 is both the first and the last
 
 
 def test_an_experiments_fit_starts_each_of_its_languages():

@@ -43,7 +43,8 @@ def of_borrowing(history: pd.DataFrame, settings: str = "") -> Report:
 def _answer(history: pd.DataFrame, claims: pd.DataFrame) -> list[str]:
     condition = history[["avoidance", "velar_loans"]]
     main = history[(condition == condition.iloc[0]).all(axis=1)]
-    lines = [f"Velars palatalized, from generation 0 to {main['generation'].max()}:"]
+    first = "the fit's speakers" if main["fitted"].any() else "generation 0"
+    lines = [f"Velars palatalized, from {first} to generation {main['generation'].max()}:"]
     for (lexicon, suffix), rows in main.groupby(["lexicon", "suffix"], sort=False):
         ends = rows.groupby("generation")[["productivity", "regular"]].mean().iloc[[0, -1]]
         new, old = (" to ".join(map(_percent, ends[name])) for name in ends)

@@ -46,7 +46,7 @@ def palatalization(
     `words`. The learner is by default the MGL, and the lexicons the Russian verbs and diminutives.
 
     `start` is `fit.latent(n)` of a loans or experiment fit: each run's generation 0 speaks by one
-    of its draws. For an experiment the lexicons are its languages, by their labels.
+    of its draws, and is marked `fitted`. An experiment's lexicons are its languages, by label.
     """
     if not 1 <= runs <= MAX_RUNS:
         raise InputError(f"The runs must be from 1 to {MAX_RUNS:,}, not {runs}.")
@@ -75,7 +75,8 @@ def palatalization(
         if progress:
             progress(len(frames), len(tasks))
     history = pd.concat(frames, ignore_index=True).astype(dict.fromkeys(MEASURES[3:], int))
-    return history.assign(seed=seed, simulated=True)
+    fitted = (history["generation"] == 0) & (start is not None)
+    return history.assign(fitted=fitted, seed=seed, simulated=True)
 
 
 def _usual_lexicons(start: xr.Dataset | None) -> dict[str, Pairs]:

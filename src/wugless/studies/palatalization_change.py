@@ -47,6 +47,7 @@ def _contrasts(history: pd.DataFrame) -> Iterator[_Contrast]:
         ["lexicon", "suffix", "avoidance", "velar_loans", "run", "generation"]
     ).any():
         raise InputError("The conditions may differ only in avoidance and velar_loans.")
+    history = history.query("not fitted")  # the step from a fit to a grammar is no change over time
     history = history.eval("lag = 1 - productivity - exceptions / velar_words")
 
     def paths(rows: pd.DataFrame, measure: str) -> pd.DataFrame:
@@ -72,7 +73,7 @@ def _contrasts(history: pd.DataFrame) -> Iterator[_Contrast]:
                 paths(avoiding, m) - paths(plain, m) for m in ("velar_share", "productivity")
             )
             loops += [
-                (LOOP, *key, DEEPENING, change(share.iloc[:, 1:])),
+                (LOOP, *key, DEEPENING, change(share.loc[:, 1:])),
                 (LOOP, *key, FEEDBACK, rate.iloc[:, -1]),
             ]
     for weak, strong in product(productivity, repeat=2):
