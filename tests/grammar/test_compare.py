@@ -33,19 +33,32 @@ def test_the_true_learner_wins_and_its_parameters_are_recovered(ranking):
         assert (abs(draws[name].mean("sample") - true) < 3.5 * draws[name].std("sample")).all()
 
 
+def on_a_grid(data, rows, draw):
+    line = np.linspace(-6, 6, 73)
+    z = np.stack(np.meshgrid(line, line), axis=-1).reshape(-1, 1, 2)
+    bias = z * draw["spread"].values @ bias_codes(data.candidates)
+    chances = respond(data.grammar[rows], draw["lapse"], draw["temperature"], bias)
+    likelihood = np.log(chances[:, np.arange(len(rows)), data.chosen[rows]]).sum(axis=1)
+    return special.logsumexp(likelihood + special.log_softmax(-(z**2).sum(axis=(1, 2)) / 2))
+
+
 def test_a_new_subject_agrees_with_a_fine_grid(ranking):
     fit = ranking.fits["schemas"]
     data, draws = fit.data, fit.draws(100)
     ours = fit.model.held_out(data, draws, "subject")
-    line = np.linspace(-5, 5, 61)
-    z = np.stack(np.meshgrid(line, line), axis=-1).reshape(-1, 1, 2)
-    prior = special.log_softmax(-(z**2).sum(axis=(1, 2)) / 2)
     for k, rows in enumerate(data.trials.frame.groupby("subject").indices.values()):
-        draw = draws.isel(sample=k)
-        bias = z * draw["spread"].values @ bias_codes(data.candidates)
-        chances = respond(data.grammar[rows], draw["lapse"], draw["temperature"], bias)
-        likelihood = np.log(chances[:, np.arange(len(rows)), data.chosen[rows]]).sum(axis=1)
-        assert ours[k, k] == pytest.approx(special.logsumexp(likelihood + prior), abs=0.02)
+        assert ours[k, k] == pytest.approx(on_a_grid(data, rows, draws.isel(sample=k)), abs=0.02)
+
+
+def test_a_subject_who_never_palatalizes_is_integrated_too(ranking):
+    fit = ranking.fits["schemas"]
+    frame = fit.data.trials.frame
+    own = (frame["subject"] == frame["subject"][0]).to_numpy()
+    data = fit.model.with_observed(fit.data, np.where(own, fit.data.chosen & 2, fit.data.chosen))
+    draws = fit.draws(3).copy(deep=True)
+    draws["spread"][:], draws["z"][:, 0], draws["lapse"][:] = [1, 2.5], [0, -2], [0.002, 0.02, 0.2]
+    exact = [on_a_grid(data, np.flatnonzero(own), draws.isel(sample=k)) for k in range(3)]
+    assert fit.model.held_out(data, draws, "subject")[:, 0] == pytest.approx(exact, abs=0.1)
 
 
 def test_an_item_is_the_sum_of_its_trials(ranking):

@@ -23,6 +23,7 @@ GROUPS = ("item", "subject")
 _LIKINGS = ("suffix", "palatalization")
 _NODES = 5
 _STEP = 0.3
+_REACHES = (1.0, 1.0, 0.5, 0.5)  # a free Newton step overshoots where lapses flatten the likelihood
 _VALUES_AT_ONCE = 2_000_000
 
 
@@ -181,7 +182,7 @@ def _new_subject(
 ) -> Floats:
     """The likings integrated out by Gauss–Hermite quadrature, centred for each draw.
 
-    The centre and scale come from a quadratic through the log-likelihood near the likings `usual`.
+    The centre and scale come from a few short Newton steps, which start at the likings `usual`.
     """
     lapse, spread = draws["lapse"].values[:, None, None], draws["spread"].values[:, None]
     grammar = respond(cells.grammar, 0, draws["temperature"].values[:, None, None])
@@ -194,11 +195,13 @@ def _new_subject(
         shares = pull[..., candidate] * grammar[:, None, cell, candidate] / totals[..., cell]
         return np.log((1 - lapse) * shares + lapse / width) @ counts[seen]
 
-    near = fit(usual + _STEP * np.vstack([[0, 0], np.eye(2), -np.eye(2)])[None])[:, None]
-    here, up, down = near[..., :1], near[..., 1:3], near[..., 3:]
-    information = np.maximum(2 * here - up - down, 0) / _STEP**2
-    variance = 1 / (information + spread**-2)
-    centre = variance * ((up - down) / (2 * _STEP) + information * usual)
+    centre = np.broadcast_to(usual, spread.shape)
+    for reach in _REACHES:
+        near = fit(centre + _STEP * np.vstack([[0, 0], np.eye(2), -np.eye(2)]))[:, None]
+        here, up, down = near[..., :1], near[..., 1:3], near[..., 3:]
+        variance = 1 / (np.maximum(2 * here - up - down, 0) / _STEP**2 + spread**-2)
+        step = variance * ((up - down) / (2 * _STEP) - centre / spread**2)
+        centre = centre + step.clip(-reach, reach)
     x, w = np.polynomial.hermite_e.hermegauss(_NODES)
     grid = np.indices((_NODES, _NODES)).reshape(2, -1).T
     likings = centre + np.sqrt(variance) * x[grid]
