@@ -73,7 +73,7 @@ def palatalization(
         lexicons[label] = given.pairs_from(source or label, features, test, False)
     fitted = None if fit is None else wl.load(fit)
     running = run.running(results, (repr(lexicons), speaker, conditions, fit, runs))
-    start = fitted and fitted.latent(min(max(runs, 1), _MOST_DRAWS), seed=running["seed"])
+    start = fitted.latent(min(max(runs, 1), _MOST_DRAWS), seed=running["seed"]) if fitted else None
     with results.progress("Simulating") as progress:
         history = wl.simulate.palatalization(
             lexicons, speaker, conditions, runs=runs, start=start, progress=progress, **running
