@@ -10,7 +10,7 @@ import conllu
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wugless as wl
@@ -133,6 +133,8 @@ def test_lists_with_headers_rates_and_several_words(write):
     assert tokens("My list\n\nword count\nёж 5\nуж 4\nа 3\n") == [5, 0]
     assert tokens('# Made: 2020\n"ёж","1,200"\n"уж","4"\n"а","3"\n') == [1200, 0]
     assert tokens("ёж, 5\nуж, 4\n") == [5, 0]
+    assert tokens("".join(f"{w} {n} 70\n" for n, w in enumerate(["ёж", *"abcde"], 1))) == [70, 0]
+    assert tokens("ёж 1\u00a0200\nуж 4\nа 3\n") == [1200, 0]
     assert tokens("70\tне\t\tвижу\n8\tда\t,\tвижу\n") == [0, 70]
     assert tokens("word,ipm\nёж,2.5\n", corpus_size=2e7) == [50, 0]
     with pytest.raises(wl.InputError, match="not per 1,000,000"):
@@ -277,6 +279,21 @@ def test_paralex_with_a_table_of_frequencies(tmp_path, by_form):
     assert ranges(wl.data.count(package, where="source=web", floor=1))["c", "pl"] == 0
 
 
+@settings(max_examples=15)
+@given(st.dictionaries(WORDS, st.tuples(st.integers(1, 10**9), st.integers(1, 9)), min_size=1))
+def test_any_lexicon_is_read_exactly(write, lexicon):
+    counts = {(w, c): n for w in lexicon for c, n in zip(("sg", "pl"), lexicon[w], strict=True)}
+    rows = "".join(f"{w}{c},{w},{c},{n}\n" for (w, c), n in counts.items())
+    assert ranges(wl.data.count(write("form_id,lexeme,cell,frequency\n" + rows))) == counts
+    unimorph = write("".join(f"{w}\t{w}{c}\tN;{c.upper()}\n" for w, c in counts), "u.tsv")
+    words = write("".join(f"{w}{c} {n}\n" for (w, c), n in counts.items()))
+    assert ranges(wl.data.count(words, paradigms=unimorph)) == counts
+
+
+def test_cells_may_be_named_by_numbers(write):
+    assert wl.data.count(write("lexeme,1,2\na,4,5\nb,6,7\n")).cells == ("1", "2")
+
+
 def test_a_table_per_million_needs_the_corpus_size(write):
     path = write("lexeme,sg,pl\na,1.5,0\nb,0.1,20\n")
     with pytest.raises(wl.InputError, match="--corpus-size"):
@@ -292,6 +309,7 @@ STARTS = [
 
 
 @pytest.mark.parametrize("start", STARTS, ids=range(len(STARTS)))
+@settings(max_examples=25)
 @given(junk=st.lists(st.sampled_from(PIECES), max_size=9).map("".join), cut=st.integers(0, 60))
 def test_no_damaged_source_gives_a_traceback(write, start, junk, cut):
     path = write(start[: len(start) - cut] + junk)

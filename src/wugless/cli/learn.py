@@ -85,6 +85,7 @@ def mgl(
         stages=stages,
     )
     pairs = given.pairs_from(source, features, test, outputs == "phonetic")
+    results.say(f"Read {pairs}")
     for word in explain or ():
         pairs.spelling.read(word)
     with results.working("Learning rules"):
@@ -141,6 +142,7 @@ def schemas(
         temperature=temperature,
     )
     pairs = given.pairs_from(source, features, test, outputs == "phonetic")
+    results.say(f"Read {pairs}")
     with results.working("Counting schemas"):
         grammar = learner.learn(pairs)
         files = {"schemas.csv": grammar.schemas(), **_predictions(grammar, retrieve, results)}
@@ -231,12 +233,14 @@ def gla(
     with results.working("Learning weights"):
         if constraints or source in options.embedded("pairs"):
             pairs = given.pairs_from(source, features, test, False)
+            results.say(f"Read {pairs}")
             grammar = learner.learn(pairs, seed=seed, runs=runs, jobs=jobs)
             training, files = grammar.training, _predictions(grammar, True, results)
         elif features or test:
             raise wl.InputError("--features and --test are for pairs, which need --constraints.")
         else:
             tableaux = given.tableaux_from(source, distribution, keep_untrained)
+            results.say(f"Read {tableaux}")
             training = learner.train(tableaux, runs=runs, seed=seed, jobs=jobs)
             files = {"predictions.csv": training.predictions()}
         report = wl.report.training_report(learner, training, files["predictions.csv"])

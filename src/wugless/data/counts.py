@@ -228,11 +228,13 @@ def point_values(lower: Ints, upper: Ints, shared: Bools) -> Ints:
     s_k · Σ_U count / Σ_U s. The profile s is the maximum-likelihood fit of count ≈ size × s to
     all unshared cells, by iterative proportional fitting.
     """
-    known = ~shared
-    counts = np.where(known, lower, 0)
+    if not shared.any():
+        return lower.copy()
+    known, counts = (~shared).astype(float), np.where(shared, 0, lower)
+    by_lexeme, by_cell = counts.sum(axis=1), counts.sum(axis=0)
     profile = np.ones(lower.shape[1])
     for _ in range(50):
-        size = counts.sum(axis=1) / np.maximum(known @ profile, 1e-12)
-        profile = counts.sum(axis=0) / np.maximum(size @ known, 1e-12)
+        size = by_lexeme / np.maximum(known @ profile, 1e-12)
+        profile = by_cell / np.maximum(size @ known, 1e-12)
     predicted = np.clip(np.rint(np.outer(size, profile)), lower, upper)
     return np.where(shared, predicted, lower).astype(np.int64)

@@ -14,6 +14,7 @@ from wugless.data.limits import MAX_COUNT, paradigm_size
 from wugless.data.table_layout import ROW_NAMES, SUMS
 from wugless.data.table_output import write_table
 from wugless.data.tables import Table, TableSource, loosely, read_table, unified
+from wugless.data.text_file import log
 from wugless.errors import InputError
 
 _BOUNDS = ("lower", "upper", "shared")
@@ -132,6 +133,8 @@ def _long(
     row, lexemes = pd.factorize(table.labels("lexeme"))
     column, spelt = pd.factorize(table.column("cell"))
     names = spelt.tolist()
+    if (twins := lexemes[lexemes.str.casefold().duplicated(keep=False)]).size:
+        log.warning(f"Warning: {table.source} has lexemes that differ only in case: {twins[0]}, …")
     paradigm_size(len(lexemes), len(names), table.source)
     values = np.zeros((4, len(lexemes), len(names)), np.int64)
     values[:, row, column] = _ranges(table, "count", "", scale)

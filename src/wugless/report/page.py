@@ -2,6 +2,7 @@
 
 import base64
 import io
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
@@ -46,7 +47,9 @@ class Plot:
     @property
     def png(self) -> str:
         buffer = io.BytesIO()
-        self.figure.savefig(buffer, format="png", dpi=130)
+        with warnings.catch_warnings():  # a script that the font lacks is still in the tables
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+            self.figure.savefig(buffer, format="png", dpi=130)
         return base64.b64encode(buffer.getvalue()).decode()
 
 

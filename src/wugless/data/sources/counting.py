@@ -140,6 +140,8 @@ def fill_counts(
         f"Read {words.source}: {sum(map(bool, counts)):,} of the {len(forms):,} forms in "
         f"{table.source} are listed, with {sum(counts):,} tokens; the floor is {words.floor:,}."
     )
+    if not any(counts):
+        log.warning(f"Warning: {words.source} lists none of the forms. Is it the right corpus?")
     if repeated := len(forms) - len(set(forms)):
         log.info(f"{repeated:,} rows repeat a form, and each has all of its tokens.")
     columns = {table.find("count") or "count": counts, table.find("floor") or "floor": words.floor}

@@ -1,6 +1,7 @@
 """Frequency lists: a word and its count on each line, in either order, or under a header."""
 
 import csv
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
@@ -44,10 +45,11 @@ class Layout:
             before, after = _numbers_at(body, range(3)), _numbers_at(body, range(-1, -4, -1))
             if before + after >= (width := max(map(len, body))):  # numerals head the list
                 before, after = 0, int(width == 2)
-            if not before + after:
-                continue
             # 'rank word count' and 'word count ipm' have it after the word; 'count word' before.
-            count = -after if after else before - 1
+            places = (*range(-after, 0), *reversed(range(before)))
+            count = next((at for at in places if not _ranks(body, at)), None)
+            if count is None:
+                continue
             for title, row in enumerate(rows):
                 if len(row) > before + after and not row[0].startswith(("# ", "sep=")):
                     if numerals.numeric(pd.Series([row[count].strip()]))[0]:
@@ -64,7 +66,15 @@ def _fields(line: str, mark: str | None) -> list[str]:
             field.strip()
             for field in next(csv.reader([line[: csv.field_size_limit()]], delimiter=mark))
         ]
+    if mark is None and ("\u00a0" in line or "\u202f" in line):  # these may mark thousands
+        return re.split("[ \t]+", line)
     return line.split(mark)
+
+
+def _ranks(rows: list[list[str]], at: int) -> bool:
+    """Whether the rows have 1, 2, 3, … in this place, under any header."""
+    found = [row[at].strip() for row in rows if len(row) > abs(at)]
+    return "\n1\n2\n3\n4\n5\n" in "\n".join(["", *found[:8], ""])
 
 
 def _numbers_at(rows: list[list[str]], places: range) -> int:

@@ -152,7 +152,8 @@ def _is_unimorph(file: File) -> bool:
 
 def _unimorph(file: File) -> pd.DataFrame:
     """Lemma, form and tags, with tabs between, and no header."""
-    parts, start = [], 1
+    parts: list[pd.DataFrame] = []
+    start = 1
     for block in blocks(file, limits.MAX_TABLE_BYTES):
         rows, text = [], nfc(block[:-1]).split("\n")
         for n, line in enumerate(text, start):

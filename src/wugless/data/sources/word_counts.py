@@ -56,6 +56,8 @@ def kind_of(file: File) -> str:
     headers = ({loosely(name.strip(' "')) for name in re.split("[,;\t]", line)} for line in head)
     if any({"form_id", "lexeme", "cell"} <= names for names in headers):
         return PARALEX
+    if "lexeme" in file.columns or re.search(r"\blexeme\b", "\n".join(head[:5]), re.IGNORECASE):
+        return TABLE
     return LIST if Layout.of(head) else TABLE
 
 
