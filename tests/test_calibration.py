@@ -134,7 +134,7 @@ def test_bad_settings(cli, arguments, message):
     ("prior", "verdict"),
     [
         ("Gamma(1.1, 0.1)", "steady"),
-        ("Gamma(20, 10)", "prior and data pull apart"),
+        ("Gamma(20, 10)", "prior and data both matter"),
         ("Gamma(5000, 1000)", "prior outweighs data"),
     ],
 )

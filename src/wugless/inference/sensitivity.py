@@ -15,7 +15,7 @@ from wugless.data.counts import Floats
 from wugless.models.base import Model, chunks, scalars
 
 THRESHOLD = 0.05
-STEADY, CONFLICT, WEAK_DATA = "steady", "prior and data pull apart", "prior outweighs data"
+STEADY, BOTH, WEAK_DATA = "steady", "prior and data both matter", "prior outweighs data"
 _VALUES_AT_ONCE = 3_000_000
 
 
@@ -43,7 +43,7 @@ def power_scale(model: Model, data: Any, draws: xr.Dataset) -> pd.DataFrame:
     )
     with warnings.catch_warnings(action="ignore", category=FutureWarning):  # ArviZ's use of xarray
         prior, likelihood = (az.psense(tree, group=g)["x"].values for g in ("prior", "likelihood"))
-    verdict = np.select([prior < THRESHOLD, likelihood < THRESHOLD], [STEADY, WEAK_DATA], CONFLICT)
+    verdict = np.select([prior < THRESHOLD, likelihood < THRESHOLD], [STEADY, WEAK_DATA], BOTH)
     return pd.DataFrame(
         {"parameter": values.columns, "prior": prior, "likelihood": likelihood, "verdict": verdict}
     )
