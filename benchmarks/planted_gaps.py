@@ -10,17 +10,12 @@ import numpy as np
 import pandas as pd
 
 import wugless as wl
+from wugless.models.gap_labels import average_precision
 
 # Cell, share of use kept, seeds.
 PLANTINGS = [("1sg", 0.02, 10), ("1sg", 0, 3), ("1sg", 0.1, 3), ("1sg", 0.25, 3)]
 PLANTINGS += [("2sg", 0.02, 2), ("3pl", 0.02, 2)]
 BINS = [0, 0.01, 0.05, 0.1, 0.3, 0.5, 0.7, 0.9, 1]
-
-
-def average_precision(score, truth):
-    """Σ precision · gain in recall over the distinct scores, so that ties count together."""
-    tally = pd.Series(np.asarray(truth)).groupby(-np.asarray(score, float)).agg(["sum", "size"])
-    return (tally["sum"].cumsum() / tally["size"].cumsum()) @ tally["sum"] / tally["sum"].sum()
 
 
 def refit(counts, cell, use, seed):

@@ -125,3 +125,11 @@ def test_a_rows_effect_is_integrated_out(trials, share, eta, sd):
         counts = np.array([[successes], [trials]], float)
         ours = log_logit_normal(*counts, np.array([[eta]]), np.array([[sd]]))
         assert ours[0, 0] == pytest.approx(expected, abs=0.01)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_mode_is_found_with_counts_from_none_to_a_hundred_billion(seed):
+    sheet = wl.data.loan_forms(wl.data.load("english-loan-stems")["input"][::14], ["noun"])
+    counts = np.exp(np.random.default_rng(seed).uniform(-3, 25, len(sheet))).round()
+    density = wl.models.Loans().density(wl.data.read_loans(sheet.assign(count=counts), floor=5))
+    assert np.abs(density(density.mode)[1]).max() < 1

@@ -127,3 +127,12 @@ def test_any_formula_gives_a_design_or_a_message(right):
         assert str(error)
     else:
         assert np.isfinite(result.fixed.matrix @ result.fixed.back).all()
+
+
+def test_levels_that_differ_only_in_case_need_factor():
+    mixed = FRAME.replace({"f": {"A": "B"}, "h": {"u": "no"}})
+    with pytest.raises(wl.InputError, match=r"write factor\(f\)"):
+        design("y ~ f", mixed)
+    assert len(design("y ~ factor(f)", mixed).fixed) == 3
+    answers = FRAME.assign(h=rng.choice(["Yes", "yes", "no"], 120))
+    assert len(design("y ~ h", answers).fixed) == 2

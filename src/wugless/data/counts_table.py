@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from wugless.data import numerals
-from wugless.data.counts import ATTRIBUTES, Bools, Counts, Ints, point_values
+from wugless.data.counts import ATTRIBUTES, Counts, Ints, point_values
+from wugless.data.flags import flags, is_simulated
 from wugless.data.frequencies import Scale
 from wugless.data.limits import MAX_COUNT, paradigm_size
 from wugless.data.table_layout import ROW_NAMES, SUMS
@@ -20,7 +21,6 @@ from wugless.errors import InputError
 _BOUNDS = ("lower", "upper", "shared")
 _RESERVED = ("lexeme", "floor", "simulated", *SUMS)
 _BOOKKEEPING = ("id", "index", "rank", "n", "tokens", "freq", "frequency", "ipm", "year")
-_YES, _NO = ("yes", "true", "1"), ("", "na", "no", "false", "0")
 
 
 def read_counts(
@@ -61,7 +61,7 @@ def read_counts(
     shared = shared.astype(bool)
     count = np.where(count < 0, point_values(lower, upper, shared), count)
     frame = frame.set_axis(pd.Index(lexeme.unique(), name="lexeme"))
-    simulated = bool(_flags(table, "simulated").any())
+    simulated = is_simulated(table)
     counts = Counts(tuple(names), frame, count, lower, upper, shared, 1, table.source, simulated)
     return counts.floored(floor).floored(max(_floor(table), scale.floor(lower)))
 
@@ -168,15 +168,7 @@ def _ranges(table: Table, name: str, prefix: str, scale: Scale) -> Ints:
     lower, upper = np.maximum(lower, 0), np.where(unknown, MAX_COUNT, upper)
     outside = (lower > upper) | ((count >= 0) & ((count < lower) | (count > upper)))
     table.refuse(outside, text, f"does not lie between {prefix}lower and {prefix}upper.")
-    return np.stack([count, lower, upper, _flags(table, prefix + "shared") | unknown])
-
-
-def _flags(table: Table, name: str) -> Bools:
-    if table.find(name) is None:
-        return np.zeros(len(table.frame), bool)
-    text = table.column(name)
-    table.refuse(~text.str.casefold().isin(_YES + _NO), text, "is neither yes nor no.")
-    return text.str.casefold().isin(_YES).to_numpy()
+    return np.stack([count, lower, upper, flags(table, prefix + "shared") | unknown])
 
 
 def _floor(table: Table) -> int:

@@ -10,12 +10,14 @@ NO = ("0", "0.0", "false", "f", "no", "n", "нет", "ложь")
 
 
 def flags(table: Table, name: str) -> NDArray[np.bool_]:
-    """A column of truth values, in which an empty entry is false."""
+    """A column of truth values, in which an empty entry or NA is false, as is no column."""
+    if table.find(name) is None:
+        return np.zeros(len(table.frame), bool)
     text = table.column(name)
     folded = text.str.lower()
-    table.refuse(~folded.isin([*YES, *NO, ""]), text, "is not yes or no, true or false, 1 or 0.")
+    table.refuse(~folded.isin([*YES, *NO, "", "na"]), text, "is neither yes nor no.")
     return folded.isin(YES).to_numpy()
 
 
 def is_simulated(table: Table) -> bool:
-    return bool(table.find("simulated") and flags(table, "simulated").any())
+    return bool(flags(table, "simulated").any())

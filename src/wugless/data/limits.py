@@ -9,6 +9,7 @@ MAX_COUNTS = 5_000_000  # lexemes × cells
 MAX_ROWS = 2_000_000  # of a table: trials, or the forms of paradigms
 MAX_COLUMNS = 2_500
 MAX_ENTRIES = 20_000_000  # rows × columns
+MAX_DESIGN = 50_000_000  # a regression's rows × predictors
 MAX_LINE = 1_000_000  # characters
 MAX_TABLE_BYTES = 300_000_000  # unpacked. Corpora are streamed, and may have any size.
 MAX_PACKING = 200  # how many times its own size a gzip file may unpack to, past FREELY_UNPACKED

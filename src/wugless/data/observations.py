@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from wugless.data import numerals
-from wugless.data.flags import is_simulated
-from wugless.data.tables import TableSource, read_table
+from wugless.data.flags import NO, YES, is_simulated
+from wugless.data.tables import Table, TableSource, read_table
 from wugless.errors import InputError
 
 if TYPE_CHECKING:
@@ -86,7 +86,9 @@ def observations(
     for name in names:
         text, order = table.column(name)[~left], _categories(source, name)
         if name in labels or order or numerals.numeric(text).mean() <= 0.5:
-            frame[name] = as_factor(text, order)
+            frame[name] = as_factor(
+                text if name in labels or order else _levels(table, text), order
+            )
         else:
             frame[name] = table.numbers(name)[~left]
     incomplete = tuple(absent.columns[absent.any()])
@@ -106,6 +108,19 @@ def as_factor(values: pd.Series, order: Sequence[str] = ()) -> pd.Series:
     levels = [level for _, level in sorted(zip(keys, distinct, strict=True))]
     levels = list(dict.fromkeys([*(level for level in order if level in levels), *levels]))
     return values.astype(pd.CategoricalDtype(levels, ordered=True))
+
+
+def _levels(table: Table, text: pd.Series) -> pd.Series:
+    """Yes and yes are one level. Up and up may be one mistyped, or two, as tS and ts are."""
+    distinct = text.drop_duplicates()
+    folded = distinct.str.normalize("NFKC").str.casefold().str.rstrip(".")
+    if folded.isin(YES + NO).all() and (folded.str.len() > 1).all():
+        return text.map(
+            dict(zip(distinct, distinct.groupby(folded).transform("first"), strict=True))
+        )
+    advice = f"Spell them alike, or write factor({text.name}) if they are different levels."
+    table.refuse(folded.duplicated(), distinct, f"is nearly an earlier value. {advice}")
+    return text
 
 
 def _categories(source: TableSource, name: str) -> list[str]:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from wugless.data.flags import flags, is_simulated
 from wugless.data.ipa import ipa_features
 from wugless.data.responses import Response, code_responses, is_velar
 from wugless.data.segments import Word
@@ -22,8 +23,6 @@ _TEXT = ("subject", "language", "item", "final", "response", "suffix")
 COLUMNS = (*_TEXT, "palatalized", "velar", "perception_errors")
 
 _MISSING = ("", "NA", "N/A", "#N/A", "NaN")
-_YES = ("1", "1.0", "true", "t", "yes", "y")
-_NO = ("0", "0.0", "false", "f", "no", "n")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -105,7 +104,7 @@ def read_trials(source: TableSource) -> Trials:
     frame["response"] = table.column("response") if table.find("response") else ""
     if coded:
         frame["suffix"] = table.column("suffix").str.lstrip("-–").str.lower()
-        frame["palatalized"] = _booleans(table, "palatalized")
+        frame["palatalized"] = flags(table, "palatalized")
     else:
         items = _words(table, table.column("item"))
         responses = code_responses(items, _words(table, table.column("response")))
@@ -113,7 +112,7 @@ def read_trials(source: TableSource) -> Trials:
         frame["suffix"], frame["palatalized"] = map(list, zip(*responses, strict=True))
     frame["velar"] = frame["final"].map(is_velar).astype(bool)
     frame["perception_errors"] = _perception_errors(table)
-    simulated = bool(table.find("simulated") and _booleans(table, "simulated").any())
+    simulated = is_simulated(table)
     return Trials(frame.reset_index(drop=True), table.source, simulated, int(absent.sum()))
 
 
@@ -137,13 +136,6 @@ def _finals(table: Table) -> pd.Series:
     finals = pd.Series([word[-1] for word in _words(table, text)], text.index, name=text.name)
     _constant(table, finals, "item", "An item has one final consonant.")
     return finals
-
-
-def _booleans(table: Table, name: str) -> pd.Series:
-    text = table.column(name)
-    folded = text.str.lower()
-    table.refuse(~folded.isin([*_YES, *_NO, ""]), text, "is not yes or no, true or false, 1 or 0.")
-    return folded.isin(_YES)
 
 
 def _perception_errors(table: Table) -> pd.Series | float:

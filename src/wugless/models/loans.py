@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy import stats
 from scipy.special import expit
 
+from wugless.data import limits
 from wugless.data.counts import Floats
 from wugless.data.loans import LoanCounts, read_loans
 from wugless.errors import InputError
@@ -67,6 +68,7 @@ class Loans(Multilevel[LoanCounts]):
         words = data.words
         if not (data.counts > 0).any():
             raise InputError(f"{data.source}: no form has a count above 0. Fill in column 'count'.")
+        limits.within(limits.MAX_COUNT, np.nanmax(data.counts), "tokens of one form", data.source)
         if not words["alternates"].any():
             raise InputError(
                 f"{data.source} lists no palatalized form, so the response never varies."

@@ -60,6 +60,7 @@ class MaxEnt(Model[Tableaux]):
     by: str | None = None
     varying: tuple[str, ...] = ()
 
+    auxiliary: ClassVar = ("step",)
     default_priors: ClassVar = {
         "markedness": "Normal(0, 10)",
         "faithfulness": "Normal(10, 10)",
@@ -151,9 +152,9 @@ class MaxEnt(Model[Tableaux]):
 
         with pm.Model(coords={"constraint": data.constraints}) as model:
             weight = pm.TruncatedNormal(
-                "weight", mean, sd, lower=0, dims="constraint", initval=centre,
-                default_transform=whiten,
-            )  # fmt: skip
+                "weight", mean, sd, lower=0, dims="constraint", default_transform=whiten
+            )
+            weight.tag.start = centre
             marks = sparse.csr_array(rows.violations)
             if variation:
                 model.add_coords({"group": labels, "varying": spec.varying})

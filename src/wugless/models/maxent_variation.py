@@ -67,7 +67,6 @@ class Variation:
         guess = shrink * (self.slopes - times(self.information, weight - self.centre))
         width = variation * pt.sqrt(1 - shrink * diagonal)
         dims = ("group", "varying")
-        step = pm.Normal(
-            "step", -guess / width, variation / width, dims=dims, initval=np.zeros(shape)
-        )
+        step = pm.Normal("step", -guess / width, variation / width, dims=dims)
+        step.tag.start = np.zeros(shape)
         return pm.Deterministic("deviation", guess + width * step, dims=dims)

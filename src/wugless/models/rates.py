@@ -11,13 +11,12 @@ from numpy.typing import NDArray
 from scipy.special import expit, gammaln
 
 from wugless.data.counts import Floats
-from wugless.data.observations import Observations, observations
+from wugless.data.observations import Observations
 from wugless.data.tables import TableSource
 from wugless.errors import InputError
 from wugless.models import rate_tables
 from wugless.models.base import Statistics, chunks, summary
-from wugless.models.formulas import matrices
-from wugless.models.formulas.expressions import columns_in
+from wugless.models.formulas import matrices, reading
 from wugless.models.formulas.response import response
 from wugless.models.formulas.syntax import parse
 from wugless.models.multilevel.design import Regressors
@@ -58,7 +57,7 @@ class Rates(Multilevel[Observations]):
         ]
 
     def prepared(self, data: Observations | TableSource) -> Observations:
-        return self._read(data, predicting=False)
+        return reading.to_fit(parse(self.formula), data)
 
     def resolved(self, data: Observations) -> Self:
         successes, trials, success = self.response(data)
@@ -123,7 +122,7 @@ class Rates(Multilevel[Observations]):
         self, fitted: Observations, data: Any, draws: xr.Dataset, rng: np.random.Generator
     ) -> pd.DataFrame:
         """Each row's rate. `new` names the groupings whose level comes from the population."""
-        data, old = self._read(data, predicting=True, like=fitted), self.design(fitted)
+        data, old = reading.to_predict(parse(self.formula), data, fitted), self.design(fitted)
         design = matrices.design_for(parse(self.formula), old, data, fitted)
         effects, new = old.effects_for(design, draws, rng), pd.DataFrame(index=data.frame.index)
         for group, fitted_group in zip(design.groups, old.groups, strict=True):
@@ -150,30 +149,6 @@ class Rates(Multilevel[Observations]):
         return rate_tables.checks(
             parse(self.formula), self.design(data), data, self.response(data)[1], values
         )
-
-    def _read(self, data: Any, predicting: bool, like: Observations | None = None) -> Observations:
-        formula = parse(self.formula)
-        uses = [use for node in formula.offsets for use in columns_in(node)]
-        uses += [
-            u
-            for k, node in formula.predictors.items()
-            if k in formula.used
-            for u in columns_in(node)
-        ]
-        needed = {name for name, _ in uses}
-        uses += [use for node in formula.predictors.values() for use in columns_in(node, True)]
-        uses = uses if predicting else [*columns_in(formula.response), *uses]
-        columns = list(dict.fromkeys(name for name, _ in uses))
-        if isinstance(data, Observations):
-            if absent := [
-                name for name in (needed if predicting else columns) if name not in data.frame
-            ]:
-                raise InputError(f"{data.source}: no column '{absent[0]}' was kept.")
-            return data
-        labels = set(columns) - {name for name, as_labels in uses if not as_labels}
-        if like is not None:
-            labels = {name for name in columns if like.frame[name].dtype.kind != "f"}
-        return observations(data, columns, labels, set(columns) - needed if predicting else ())
 
     def _design(self, data: Observations) -> Regressors:
         return matrices.design(parse(self.formula), data, self.overdispersion)

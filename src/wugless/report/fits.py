@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from wugless.inference.checks import Check
 from wugless.inference.result import Fit
 from wugless.inference.sensitivity import STEADY, THRESHOLD
+from wugless.report.descriptions import SIMULATED
 from wugless.report.findings import findings
 from wugless.report.page import Listing, Plot, Report, Section
 from wugless.report.style import BLUE, RED, panels, styled
@@ -36,7 +37,7 @@ def of_fit(fit: Fit, *, sensitivity: bool = False) -> Report:
     own, checks = findings(fit.model, fit), fit.check()
     warnings = [] if fit.diagnosis.ok else [str(fit.diagnosis)]
     if fit.simulated:
-        warnings.append("SIMULATED DATA: these results are no evidence about any language.")
+        warnings.append(SIMULATED)
     answer = [*own.answer, *([str(fit.diagnosis)] if fit.diagnosis.ok else []), _verdict(checks)]
     parameters = [] if fit.diagnosis.table.empty else [Listing(fit.diagnosis.table)]
     methods = [

@@ -8,13 +8,13 @@ import pandas as pd
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 
+from wugless.report.descriptions import SIMULATED
 from wugless.report.page import Listing, Plot, Report, Section
 from wugless.report.style import BLUE, GREY, panels, styled
 
 if TYPE_CHECKING:
     from wugless.studies.rival_learners import Ranking
 
-SIMULATED = "SIMULATED DATA: these results are no evidence about any language."
 _LEAST_LEAD = 4  # under this, the standard error of a difference is unreliable
 _LOO = (
     "Vehtari, A., A. Gelman & J. Gabry. 2017. Practical Bayesian model evaluation using "

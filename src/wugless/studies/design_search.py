@@ -27,7 +27,7 @@ DESIGNS: Mapping[str, Mapping[str, Any]] = {
     "tʃ → tʃi pairs in both languages": {"affricates": 30},
     "tʃ → tʃi pairs in one of two like languages": {"affricates": (0, 30), "i_share": 0.5},
     "no -a in Language II": {"suffix_a": (True, False)},
-    "-i after 6% and 94% of non-velars": {"i_share": (0.0625, 0.9375)},
+    "6% and 94% of non-velars take -i": {"i_share": (0.0625, 0.9375)},
     "8 velars": {"velars": 8},
     "96 non-velars": {"others": 96},
 }

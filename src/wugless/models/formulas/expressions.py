@@ -105,40 +105,47 @@ def _numeric(node: Any, data: Observations, fitted: Observations) -> Any:
 
 
 def _call(node: Any, data: Observations, fitted: Observations) -> Any:
-    if (name := text(node.callee)) not in _PARAMETERS:
-        raise unknown("function", name, _PARAMETERS)
-    given = {
-        text(a.name) if isinstance(a, expr.Assign) else position: getattr(a, "value", a)
-        if isinstance(a, expr.Assign)
-        else a
-        for position, a in zip(_PARAMETERS[name], node.args, strict=False)
-    }
-    if len(given) < len(node.args) or "x" not in given or set(given) - set(_PARAMETERS[name]):
-        raise InputError(f"In '{text(node)}', {name}() takes {', '.join(_PARAMETERS[name])}.")
-    x = given.pop("x")
-    options = {key: _value(value, data, fitted) for key, value in given.items()}
-    if any(isinstance(value, pd.Series) for value in options.values()):
-        raise InputError(f"In '{text(node)}', only the first argument can be a column.")
+    name, x, options = _arguments(node)
     if name == "I":
         return _value(x, data, fitted)
     if name in ("factor", "as.factor"):
         return as_factor(evaluate(x, data, fitted))
     if name == "relevel":
-        reference = as_factor(pd.Series([options.get("ref", "")]))[0]
+        (reference,) = as_factor(pd.Series([_value(options["ref"], data, fitted)]))
         if reference not in (levels := as_factor(evaluate(x, fitted, fitted)).cat.categories):
             raise unknown(f"level of {text(x)}", reference, levels)
         return as_factor(as_factor(evaluate(x, data, fitted)).astype(str), [reference, *levels])
-    values, settings = (
-        _numeric(x, data, fitted),
-        {k: _numeric(v, data, fitted) for k, v in given.items()},
-    )
+    values = _numeric(x, data, fitted)
+    given = {
+        key: _numeric(value, data, fitted)
+        for key, value in options.items()
+        if text(value) != "TRUE"
+    }
     if name == "log":
-        return np.log(values) / np.log(settings.get("base", math.e))
+        return np.log(values) / np.log(given.get("base", math.e))
     if name == "scale":
         old = numbers(x, fitted, fitted)
-        centre = old.mean() if options.get("center", True) is True else settings["center"]
+        centre = given.get("center", old.mean())
         spread = np.sqrt(((old - centre) ** 2).sum() / (len(old) - 1))
-        return (values - centre) / (
-            spread if options.get("scale", True) is True else settings["scale"] or 1
-        )
+        return (values - centre) / (given.get("scale", spread) or 1)
     return _NUMERIC[name](values)
+
+
+def _arguments(call: Any) -> tuple[str, Any, dict[str, Any]]:
+    """The function's name, its first argument, and the others by name."""
+    if (name := text(call.callee)) not in _PARAMETERS:
+        raise unknown("function", name, _PARAMETERS)
+    parameters = _PARAMETERS[name]
+    given = dict(
+        (text(argument.name), argument.value)
+        if isinstance(argument, expr.Assign)
+        else (position, argument)
+        for position, argument in zip(parameters, call.args, strict=False)
+    )
+    needed = {"x", "ref"} & set(parameters)
+    if len(given) < len(call.args) or not needed <= set(given) <= set(parameters):
+        raise InputError(f"In '{text(call)}', {name}() takes {', '.join(parameters)}.")
+    x = given.pop("x")
+    if any(any(columns_in(value)) for value in given.values()):
+        raise InputError(f"In '{text(call)}', only the first argument can be a column.")
+    return name, x, given

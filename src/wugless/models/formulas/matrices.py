@@ -8,6 +8,7 @@ import pandas as pd
 from formulae import design_matrices
 from formulae.environment import Environment
 
+from wugless.data import limits
 from wugless.data.counts import Floats
 from wugless.data.observations import Observations, as_factor
 from wugless.errors import InputError
@@ -118,6 +119,7 @@ def _matrix(terms: list[Term], values: Values, data: Observations, limit: int) -
             f"The terms {', '.join(names)} make {least:,.0f} columns; the limit is {limit}. A "
             "predictor with many levels belongs in a grouping, as in (1 | word)."
         )
+    limits.within(limits.MAX_DESIGN, int(least) * len(data), "rows × predictors", data.source)
     if not names:
         return pd.DataFrame({INTERCEPT: np.ones(len(data))})
     frame = pd.DataFrame(

@@ -15,7 +15,8 @@ from wugless.models.multilevel.outcomes import Outcomes, log_likelihood
 from wugless.models.multilevel.stages import plan
 from wugless.models.priors import Prior
 
-_ROUNDS = 4
+_LEAST_ROUNDS, _MOST_ROUNDS = 3, 10
+_STEP = 3.0  # the most that η moves in a round: Newton's method can overshoot on large counts
 _DENSE = 0.2  # a column with more nonzeros than this is faster dense
 
 
@@ -35,7 +36,7 @@ class Density:
         self.stages = plan(abs(matrix).T @ abs(matrix), self.regression.sizes.tolist())
         natural = np.zeros_like(self.mode)
         natural[self.starts[-1] :][: self.sds] = np.log(2)
-        for _ in range(_ROUNDS):
+        for done in range(1, _MOST_ROUNDS + 1):
             self._approximate(matrix, eta, natural)
             self.mode[: self.starts[-1]] = 0
             with np.errstate(all="ignore"):
@@ -43,7 +44,10 @@ class Density:
                     self._loss, self.mode, jac=True, method="L-BFGS-B", options={"maxiter": 25}
                 ).x
             natural = self.expand(self.mode)
-            eta = matrix @ natural[: self.starts[-1]] + design.offset
+            step = matrix @ natural[: self.starts[-1]] + design.offset - eta
+            eta = eta + step.clip(-_STEP, _STEP)
+            if done >= _LEAST_ROUNDS and np.abs(step).max() < 1:
+                break
 
     def __call__(self, theta: Floats) -> tuple[float, Floats]:
         natural = np.empty(len(theta))

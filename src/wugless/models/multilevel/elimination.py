@@ -38,14 +38,15 @@ def eliminate(
             turn = np.kron(rotation, np.eye(m)).T
             own, cross, own_pull = turn @ own @ turn.T, turn @ cross, turn @ own_pull
             blocks = _diagonal_blocks(own, m)
-            solved = np.linalg.solve(own + np.kron(np.eye(count), prior), cross)
-            cross, solved = sparse.csr_array(cross), sparse.csr_array(solved)
+            cross, full = sparse.csr_array(cross), (own + np.kron(np.eye(count), prior))[None]
         else:
-            at = np.arange(count + 1)
-            inverse = np.linalg.pinv(blocks + prior, hermitian=True)
-            solved = sparse.bsr_array((inverse, at[:-1], at), own.shape).tocsr() @ cross
-        information = sparse.csr_array(information[:first, :first] - cross.T @ solved)
-        pull = pull[:first] - solved.T @ own_pull
+            full = blocks + prior
+        # Through R⁻¹ twice: with R⁻ᵀR⁻¹, counts of a billion would cancel to noise.
+        at = np.arange(len(full) + 1)
+        inverse = sparse.bsr_array((_inverse_roots(full), at[:-1], at), own.shape).tocsr()
+        half = inverse @ cross
+        information = sparse.csr_array(information[:first, :first] - half.T @ half)
+        pull = pull[:first] - half.T @ (inverse @ own_pull)
         cross.resize(count * m, len(order))
         parts.append(
             ([first, count, m, rotation.size > 0], slots, blocks, rotation, own_pull, cross)
@@ -65,3 +66,12 @@ def _diagonal_blocks(matrix: sparse.csr_array | Floats, m: int) -> Floats:
     rows, columns = np.broadcast_arrays(at[:, :, None], at[:, None, :])
     values, vectors = np.linalg.eigh(matrix[rows.ravel(), columns.ravel()].reshape(-1, m, m))
     return (vectors * np.maximum(values, 1e-9)[:, None, :]) @ vectors.swapaxes(1, 2)
+
+
+def _inverse_roots(matrices: Floats) -> Floats:
+    """For each A, an R⁻¹ with R·Rᵀ = A, or as near as rounding allows."""
+    try:
+        return np.linalg.inv(np.linalg.cholesky(matrices))
+    except np.linalg.LinAlgError:
+        values, vectors = np.linalg.eigh(matrices)
+        return (vectors / np.sqrt(np.maximum(abs(values), 1e-9))[:, None, :]).swapaxes(1, 2)
