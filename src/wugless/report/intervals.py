@@ -22,10 +22,10 @@ def number(row: Any, value: str = "mean") -> str:
 
 
 def percent(row: Any, value: str = "rate") -> str:
-    """Near 0 and 1 it keeps the digits that say how near."""
+    """With more digits near 0 and 1, and where the interval is narrow."""
 
     def shown(share: float) -> str:
-        edge = 100 * min(share, 1 - share)
+        edge = 100 * min(share, 1 - share, (row["upper"] - row["lower"]) / 2)
         digits = min(6, 1 - int(np.log10(edge))) if 0 < edge < 1 else 0
         return f"{100 * share:.{digits}f}"
 
