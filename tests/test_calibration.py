@@ -19,7 +19,7 @@ DATA = wl.data.Counts.exact(np.full((8, 2), 5), cells=["a", "b"])
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rate(wl.models.Model):
+class CopiedRate(wl.models.Model):
     """Right with `copies=1`. Otherwise its likelihood counts each observation that many times."""
 
     copies: int = 1
@@ -44,7 +44,7 @@ def verdicts(position):
     names = ("position", "true", "sd", "coverage_50", "coverage_95")
     runs = xr.Dataset(dict.fromkeys(names, (dims, position)))
     labelled = runs.assign_coords(quantity=[f"x{k}" for k in range(position.shape[1])])
-    return Calibration(Rate(), "", labelled, 0).table()["verdict"].tolist()
+    return Calibration(CopiedRate(), "", labelled, 0).table()["verdict"].tolist()
 
 
 def test_the_verdict_names_the_fault():
@@ -73,7 +73,7 @@ def test_prior_draws_are_independent_and_labelled():
 
 def test_it_passes_a_right_likelihood_and_catches_a_wrong_one():
     quick = {"replicates": 25, "draws": 100, "tune": 100, "seed": 1, "jobs": 1}
-    right, wrong = (wl.calibrate(Rate(copies=copies), DATA, **quick) for copies in (1, 9))
+    right, wrong = (wl.calibrate(CopiedRate(copies=copies), DATA, **quick) for copies in (1, 9))
     assert right.ok
     assert right.table()["learnt"][0] > 0.7
     assert wrong.table()["verdict"][0] == "too narrow"
@@ -139,7 +139,7 @@ def test_bad_settings(cli, arguments, message):
     ],
 )
 def test_sensitivity_to_the_prior(prior, verdict):
-    fit = wl.fit(Rate(priors={"rate": prior}), DATA, seed=1, jobs=1)
+    fit = wl.fit(CopiedRate(priors={"rate": prior}), DATA, seed=1, jobs=1)
     assert fit.sensitivity()["verdict"].tolist() == [verdict]
     answer = wl.report.of_fit(fit, sensitivity=True).answer[-1]
     assert answer.startswith("None" if verdict == "steady" else "Sensitive")

@@ -58,6 +58,7 @@ def test_one_seed_gives_the_same_draws_on_any_number_of_cores(compiled):
 
 
 def test_ctrl_c_raises_instead_of_returning_part_of_a_chain(compiled):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     timer = threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT))
     timer.start()
     with pytest.raises(KeyboardInterrupt):

@@ -137,7 +137,11 @@ def test_an_interrupted_replication_resumes_and_reports_every_claim(cli, monkeyp
     assert len(calls) == len(replication._STUDIES) + 2 * 21 + 2
     assert len({task.seed for task in calls}) == 1
     written = {path.name for path in Path("o").iterdir()}
-    assert written == {"report.html", *(f"{name}.csv" for name in replication.TABLES)}
+    assert written == {
+        "report.html",
+        "tables.xlsx",
+        *(f"{name}.csv" for name in replication.TABLES),
+    }
     assert cli(*command).status == 2
 
     claims = pd.read_csv("o/claims.csv")

@@ -52,7 +52,7 @@ def test_a_coded_file_as_a_spreadsheet_saves_it(tmp_path):
         (f"{HEADER}\na,I,bik,biki\na,II,bik,biki", "row 3.*label of their own"),
         (f"{HEADER}\na,I,bik,bi4i", "row 2.*IPA"),
         (f"{HEADER},perception_errors\na,I,bik,biki,4", "share from 0 to 1"),
-        (f"{HEADER},suffix,palatalized\na,I,bik,biki,i,maybe", "yes or no"),
+        (f"{HEADER},suffix,palatalized\na,I,bik,biki,i,maybe", "yes nor no"),
     ],
 )
 def test_bad_trials_are_refused(tmp_path, text, cause):

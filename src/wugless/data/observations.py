@@ -10,6 +10,7 @@ import pandas as pd
 from wugless.data import numerals
 from wugless.data.flags import NO, YES, is_simulated
 from wugless.data.tables import Table, TableSource, read_table
+from wugless.data.text_file import log
 from wugless.errors import InputError
 
 if TYPE_CHECKING:
@@ -70,28 +71,34 @@ def observations(
     columns: Sequence[str],
     labels: Collection[str] = (),
     optional: Collection[str] = (),
+    factors: Collection[str] = (),
 ) -> Observations:
-    """These `columns` of a table. The `labels` are never numbers, and the `optional` may be absent.
+    """These `columns` of a table. The `optional` may be absent.
 
-    Levels are sorted, or keep the order of a DataFrame's categories.
+    `labels` and `factors` are never numbers, and only a label may be the word NA. Levels are
+    sorted, or keep the order of a DataFrame's categories.
     """
     table = read_table(source)
     names = [name for name in columns if name not in optional or table.find(name)]
     absent = pd.DataFrame({name: table.missing(name) for name in names}, table.frame.index)
-    for name in set(names) - set(labels):  # only a label may be the word NA
+    for name in set(names) - set(labels):
         absent[name] |= table.column(name) == "NA"
     if (left := absent.any(axis=1)).all():
         raise InputError(f"{table.source}: every row has a missing value in {', '.join(names)}.")
     frame = pd.DataFrame(index=table.frame.index[~left])
     for name in names:
         text, order = table.column(name)[~left], _categories(source, name)
-        if name in labels or order or numerals.numeric(text).mean() <= 0.5:
+        if name in (*labels, *factors) or order or numerals.numeric(text).mean() <= 0.5:
             frame[name] = as_factor(
                 text if name in labels or order else _levels(table, text), order
             )
         else:
             frame[name] = table.numbers(name)[~left]
     incomplete = tuple(absent.columns[absent.any()])
+    if incomplete:
+        log.warning(
+            f"{table.source}: left out {left.sum():,} rows that lack {' or '.join(incomplete)}."
+        )
     return Observations(frame, table.source, is_simulated(table), int(left.sum()), incomplete)
 
 

@@ -116,7 +116,7 @@ def _frame(group: Any) -> pd.DataFrame:
     columns = (group[f"column{k}"] for k in range(len(group.data_vars)))
     return pd.DataFrame(
         {
-            c.attrs["name"]: pd.array(c.values, "Int64") if c.attrs["nullable"] else c.values
+            c.attrs["name"]: pd.array(c.values, "Int64") if c.attrs.get("nullable") else c.values
             for c in columns
         }
     )

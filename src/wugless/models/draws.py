@@ -11,7 +11,7 @@ from wugless.models.base import summary
 
 def stacked(idata: xr.DataTree) -> xr.Dataset:
     """The posterior along `sample`, chain after chain. The attribute `chains` counts those."""
-    posterior = idata["posterior"].to_dataset().drop_vars(["chain", "draw"])
+    posterior = idata["posterior"].to_dataset().drop_vars(["chain", "draw"], errors="ignore")
     draws = posterior.stack(sample=("chain", "draw"), create_index=False).transpose("sample", ...)
     return draws.assign_attrs(chains=posterior.sizes["chain"])
 
