@@ -14,6 +14,7 @@ from wugless.data.responses import Response, code_responses, is_velar
 from wugless.data.segments import Word
 from wugless.data.spelling import Spelling
 from wugless.data.tables import Table, TableSource, read_table
+from wugless.data.text_file import log
 from wugless.errors import InputError
 
 if TYPE_CHECKING:
@@ -97,6 +98,8 @@ def read_trials(source: TableSource) -> Trials:
     absent = np.any([whole.column(name).isin(_MISSING) for name in needed], axis=0)
     if absent.all():
         raise InputError(f"{whole.source}: every row lacks one of {', '.join(needed)}.")
+    if absent.any():
+        log.warning(f"{whole.source}: left out {absent.sum():,} rows with a missing value.")
     table = replace(whole, frame=whole.frame[~absent])
     frame = pd.DataFrame({name: table.column(name) for name in needed[:3]})
     _constant(table, frame["language"], "subject", "Give each subject a label of their own.")

@@ -68,7 +68,9 @@ class Loans(Multilevel[LoanCounts]):
         words = data.words
         if not (data.counts > 0).any():
             raise InputError(f"{data.source}: no form has a count above 0. Fill in column 'count'.")
-        limits.within(limits.MAX_COUNT, np.nanmax(data.counts), "tokens of one form", data.source)
+        limits.within(
+            limits.MAX_COUNT, int(np.nanmax(data.counts)), "tokens of one form", data.source
+        )
         if not words["alternates"].any():
             raise InputError(
                 f"{data.source} lists no palatalized form, so the response never varies."

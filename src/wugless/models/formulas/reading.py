@@ -16,9 +16,7 @@ def to_fit(formula: Formula, source: Observations | TableSource) -> Observations
     columns = list(dict.fromkeys(name for name, _ in uses))
     if isinstance(source, Observations):
         return _having(source, columns)
-    return observations(
-        source, columns, set(columns) - {n for n, as_labels in uses if not as_labels}
-    )
+    return observations(source, columns, _labels(uses))
 
 
 def to_predict(
@@ -28,9 +26,14 @@ def to_predict(
     needed = [name for name, _ in _predictor_uses(formula)]
     if isinstance(source, Observations):
         return _having(source, needed)
-    columns = list(dict.fromkeys([*needed, *(name for name, _ in _group_uses(formula))]))
-    labels = [name for name in columns if fitted.frame[name].dtype.kind != "f"]
-    return observations(source, columns, labels, optional=set(columns) - set(needed))
+    uses = [*_predictor_uses(formula), *_group_uses(formula)]
+    columns = list(dict.fromkeys(name for name, _ in uses))
+    factors = {name for name in columns if fitted.frame[name].dtype.kind != "f"}
+    return observations(source, columns, _labels(uses), set(columns) - set(needed), factors)
+
+
+def _labels(uses: list[tuple[str, bool]]) -> set[str]:
+    return {name for name, _ in uses} - {name for name, as_labels in uses if not as_labels}
 
 
 def _predictor_uses(formula: Formula) -> list[tuple[str, bool]]:
