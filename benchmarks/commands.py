@@ -1,7 +1,8 @@
 """Every command and its API call: cold and warm, at the usual size and at ten times that.
 
-Usage: commands.py [--all] [COMMAND ...], with WUGLESS_REFERENCE set. It prints the rows of the table
-in docs/benchmarks.md. --all adds the API's cold and tenfold runs. The tenfold inputs are simulated.
+Usage: commands.py [--all] [COMMAND ...], with WUGLESS_REFERENCE set. It prints the rows of the
+table in docs/benchmarks.md. --all adds the API's cold and tenfold runs.
+The tenfold inputs are simulated.
 """
 
 import os

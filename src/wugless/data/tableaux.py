@@ -135,7 +135,8 @@ class Tableaux:
             return tuple(map(tuples, value)) if isinstance(value, list) else value
 
         rest = {name: tuples(value) for name, value in json.loads(dataset.attrs["labels"]).items()}
-        return cls(**rest, **{name: dataset[name].values for name in _ARRAYS})
+        rest |= {name: dataset[name].values for name in _ARRAYS}
+        return cls(**rest)
 
     def frame(self) -> pd.DataFrame:
         """A row for each candidate: input, output, frequency, and a column for each constraint."""

@@ -5,6 +5,7 @@ Each part also shows itself in a notebook: `report`, `report["Checks"]`, `report
 
 import base64
 import io
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from html import escape
@@ -64,7 +65,9 @@ class Plot:
     @styled  # colours such as "C0", and some tick labels, are settled only on saving
     def png(self) -> str:
         buffer = io.BytesIO()
-        self.figure.savefig(buffer, format="png", dpi=130)
+        with warnings.catch_warnings():  # a script that the font lacks is still in the tables
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+            self.figure.savefig(buffer, format="png", dpi=130)
         return base64.b64encode(buffer.getvalue()).decode()
 
     def __repr__(self) -> str:
