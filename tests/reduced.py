@@ -63,7 +63,7 @@ def reduced(monkeypatch, tmp_path):
     from wugless import runner
     from wugless.data import catalogue
     from wugless.inference import result, sampling
-    from wugless.studies import loan_adaptation, replication
+    from wugless.studies import gap_corpus, loan_adaptation, replication
 
     def swap(old, new):
         for name, module in list(sys.modules.items()):
@@ -81,6 +81,13 @@ def reduced(monkeypatch, tmp_path):
     fix(wl.simulate.gaps, runs=2, generations=3, tokens=5000)
     fix(wl.simulate.sweep, runs=2, tokens=5000)
     fix(wl.simulate.palatalization, runs=2)
+    checked = wl.simulate.Turnover.__post_init__
+
+    def shorten(turnover):
+        checked(turnover)
+        object.__setattr__(turnover, "generations", 2)
+
+    monkeypatch.setattr(wl.simulate.Turnover, "__post_init__", shorten)
     fix(wl.studies.power, runs=2)
     fix(wl.studies.separating_designs, runs=1)
     fix(wl.studies.learner_recovery, runs=2)
@@ -90,6 +97,8 @@ def reduced(monkeypatch, tmp_path):
     monkeypatch.setattr(replication, "QUICK", replication.Effort(draws=10, runs=2, histories=2))
     monkeypatch.setattr(replication, "FULL", replication.QUICK)
     swap(loan_adaptation._lexicon, cache(loan_adaptation._lexicon.__wrapped__))  # kept apart
+    whole = catalogue.DATASETS[gap_corpus.CORPUS].read  # it is cut to the paper's size
+    monkeypatch.setattr(gap_corpus, "load", cache(whole))
     for name, entry in catalogue.DATASETS.items():
         read = cache(lambda name, entry=entry: _thinned(entry.read(name)))
         monkeypatch.setitem(catalogue.DATASETS, name, replace(entry, read=read))

@@ -3,6 +3,7 @@ import json
 import re
 import shutil
 from base64 import b64decode
+from html import unescape
 from io import BytesIO
 
 import pandas as pd
@@ -39,7 +40,10 @@ def test_a_notebook_runs_and_shows_what_it_has_saved(path, tmp_path):
     for cell in code_cells(path):
         value = run_python("".join(cell["source"]), namespace, f"{path.name}, {cell['id']}")
         saved = [out["data"] for out in cell["outputs"] if out["output_type"] == "execute_result"]
+        if isinstance(value, Report):
+            assert value.title in unescape(value._repr_html_())
         if isinstance(value, Plot):
+            assert b64decode(value._repr_png_()[0]).startswith(b"\x89PNG")
             assert "".join(saved[0]["text/plain"])[:20] == repr(value)[:20]
         elif not isinstance(value, Section):
             assert bool(saved) == (value is not None)
