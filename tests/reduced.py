@@ -40,7 +40,7 @@ def _thinned(data):
     if isinstance(data, wl.data.Counts):
         return data.take((np.arange(len(data)) % 25 == 0) | data.lexemes.isin(NAMED))
     if isinstance(data, wl.data.Pairs) and len(data.inputs) > 500:
-        return replace(data.where(np.arange(len(data.inputs)) % 6 == 0), tests=data.tests[::3])
+        return data.where(np.arange(len(data.inputs)) % 6 == 0)
     return data
 
 
@@ -64,6 +64,7 @@ def reduced(monkeypatch, tmp_path):
     from wugless.data import catalogue
     from wugless.inference import result, sampling
     from wugless.studies import gap_corpus, loan_adaptation, replication
+    from wugless.studies.claims import corpus
 
     def swap(old, new):
         for name, module in list(sys.modules.items()):
@@ -98,7 +99,8 @@ def reduced(monkeypatch, tmp_path):
     monkeypatch.setattr(replication, "FULL", replication.QUICK)
     swap(loan_adaptation._lexicon, cache(loan_adaptation._lexicon.__wrapped__))  # kept apart
     whole = catalogue.DATASETS[gap_corpus.CORPUS].read  # it is cut to the paper's size
-    monkeypatch.setattr(gap_corpus, "load", cache(whole))
+    for module in (gap_corpus, corpus):
+        monkeypatch.setattr(module, "load", whole)
     for name, entry in catalogue.DATASETS.items():
         read = cache(lambda name, entry=entry: _thinned(entry.read(name)))
         monkeypatch.setitem(catalogue.DATASETS, name, replace(entry, read=read))
