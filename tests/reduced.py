@@ -63,7 +63,7 @@ def reduced(monkeypatch, tmp_path):
     from wugless import runner
     from wugless.data import catalogue
     from wugless.inference import result, sampling
-    from wugless.studies import gap_corpus, loan_adaptation, replication
+    from wugless.studies import gap_corpus, loan_adaptation, power_analysis, replication
     from wugless.studies.claims import corpus
 
     def swap(old, new):
@@ -90,6 +90,7 @@ def reduced(monkeypatch, tmp_path):
 
     monkeypatch.setattr(wl.simulate.Turnover, "__post_init__", shorten)
     fix(wl.studies.power, runs=2)
+    monkeypatch.setattr(power_analysis, "_QUICK", replace(power_analysis._QUICK, draws=40, tune=40))
     fix(wl.studies.separating_designs, runs=1)
     fix(wl.studies.learner_recovery, runs=2)
     monkeypatch.setattr(result, "CHECK_DRAWS", 40)
