@@ -14,5 +14,5 @@ for name, learner in wl.learners.named_learners(constraints=None).items():
     plain = history.query("avoidance == 0 and velar_loans and generation in (0, 12)")
     plain = plain.eval("regular = 1 - exceptions / velar_words")
     print(plain.groupby(["suffix", "generation"])[["productivity", "regular", "words"]].mean())
-    claims = wl.studies.change_claims(history)
+    claims = wl.studies.palatalization_claims(history)
     print(claims.iloc[:, 2:-2].round(3).to_string(index=False), flush=True)

@@ -78,7 +78,7 @@ def test_contrasts_are_paired_by_run():
     conditions = plain, replace(plain, avoidance=1), replace(plain, velar_loans=False)
     history = run(*conditions, learner=wl.learners.Schemas(), runs=6)
     assert history.query("not velar_loans")["exceptions"].eq(0).all()
-    claims = wl.studies.change_claims(history).set_index("quantity")
+    claims = wl.studies.palatalization_claims(history).set_index("quantity")
     last = history.query("generation == 3 and velar_loans").groupby("avoidance")["productivity"]
     assert claims.loc[change.FEEDBACK, "mean"] == pytest.approx(last.mean().diff().iloc[1])
     # Schemas count tʃi against Ci, and these loans add only to Ci.
@@ -101,7 +101,7 @@ def test_a_loans_fit_gives_each_run_its_first_speakers():
     assert set(history["lexicon"]) == {"russian-denominal-verbs"}
     assert first["productivity"].tolist() == [1, 0, 1]
     assert second["exceptions"].tolist() == [0, 2, 0]
-    lags = wl.studies.change_claims(history)["mean"]
+    lags = wl.studies.palatalization_claims(history)["mean"]
     assert len(lags) == 2 and lags.nunique() == 1  # generation 1 is both the first and the last
 
 

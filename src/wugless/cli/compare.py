@@ -61,9 +61,11 @@ def compare(
     fitting: Fitting,
 ) -> None:
     """Rank rules, schemas and Harmonic Grammar by how well they predict the same responses."""
+    from wugless.learners.named import RIVALS
+
     sources, seed = sources or [], resolve_seed(fitting.seed)
     rules = given.constraints_from(constraints)
-    learners = wl.learners.named_learners(learner or wl.learners.RIVALS, rules)
+    learners = wl.learners.named_learners(learner or RIVALS, rules)
     names = [TABLE, *(f"fit-{name}.nc" for name in learners), *[TRIALS] * bool(simulate)]
     results = fitting.results("compare", [], names)
     if fitting.sensitivity:

@@ -91,9 +91,7 @@ def mgl(
         grammar = learner.learn(pairs)
         files = {"rules.csv": grammar.rules(), **_predictions(grammar, retrieve, results)}
         reasons = {word: grammar.explain(word) for word in explain or ()}
-        report = wl.report.rules_report(
-            grammar, files["rules.csv"], files["predictions.csv"], reasons
-        )
+        report = wl.report.of_rules(grammar, files["rules.csv"], files["predictions.csv"], reasons)
     if reasons:
         import pandas as pd
 
@@ -143,7 +141,7 @@ def schemas(
     with results.working("Counting schemas"):
         grammar = learner.learn(pairs)
         files = {"schemas.csv": grammar.schemas(), **_predictions(grammar, retrieve, results)}
-        report = wl.report.schemas_report(grammar, files["predictions.csv"])
+        report = wl.report.of_schemas(grammar, files["predictions.csv"])
     results.publish(report, files)
 
 
@@ -201,6 +199,8 @@ def gla(
     run: Run,
 ) -> None:
     """Weight constraints with the Gradual Learning Algorithm. Exit status 3: no convergence."""
+    from wugless.data.praat import fits_praat
+
     praat = ("learned.OTGrammar", "learned.PairDistribution")
     names = ["weights.csv", "runs.csv", *PREDICTIONS, *praat]
     results = run.results("learn gla", [], names)
@@ -238,9 +238,9 @@ def gla(
             results.say(f"Read {tableaux}")
             training = learner.train(tableaux, runs=runs, seed=run.seed, jobs=run.jobs)
             files = {"predictions.csv": training.predictions()}
-        report = wl.report.training_report(learner, training, files["predictions.csv"])
+        report = wl.report.of_training(learner, training, files["predictions.csv"])
     files |= {"weights.csv": training.weights(), "runs.csv": training.runs()}
-    if wl.data.fits_praat(learned := training.stages.tableaux):
+    if fits_praat(learned := training.stages.tableaux):
         files[praat[0]] = training.write_praat
         files[praat[1]] = lambda path: wl.data.write_pair_distribution(learned, path)
     else:

@@ -80,6 +80,6 @@ def palatalization(
         )
     origin = f" Generation 0 spoke by draws of a fit to {fitted.data}." if fitted else ""
     with results.working("Writing the report"):
-        report = wl.report.of_borrowing(history, f"{speaker}. {plain}. {runs} runs.{origin}")
-    tables = history, wl.studies.change_claims(history)
+        report = wl.report.of_palatalization(history, f"{speaker}. {plain}. {runs} runs.{origin}")
+    tables = history, wl.studies.palatalization_claims(history)
     results.publish(report, dict(zip(_TABLES, tables, strict=True)))

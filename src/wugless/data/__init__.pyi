@@ -21,7 +21,6 @@ from .observations import Observations as Observations
 from .pairs import Pairs as Pairs
 from .pairs_table import read_pairs as read_pairs
 from .pairs_table import read_words as read_words
-from .praat import fits_praat as fits_praat
 from .praat import write_ot_grammar as write_ot_grammar
 from .praat import write_pair_distribution as write_pair_distribution
 from .russian.derivation import russian_lexicons as russian_lexicons

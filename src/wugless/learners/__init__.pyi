@@ -1,6 +1,4 @@
-from .analogy import Analogy as Analogy
 from .analogy import expected_paradigms as expected_paradigms
-from .choices import choice_probabilities as choice_probabilities
 from .choices import forecast as forecast
 from .gla.grammar import ConstraintGrammar as ConstraintGrammar
 from .gla.learner import GLA as GLA
@@ -14,11 +12,8 @@ from .maxent.learner import HarmonicGrammar as HarmonicGrammar
 from .maxent.weights import map_weights as map_weights
 from .mgl.learner import MGL as MGL
 from .mgl.learner import RuleGrammar as RuleGrammar
-from .named import RIVALS as RIVALS
 from .named import named_learners as named_learners
-from .paradigm import Centre as Centre
 from .paradigm import map_paradigms as map_paradigms
-from .paradigm import prior_counts as prior_counts
 from .schemas import SchemaGrammar as SchemaGrammar
 from .schemas import Schemas as Schemas
 from .similarity import similarity as similarity

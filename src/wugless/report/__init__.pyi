@@ -1,11 +1,11 @@
-from .borrowing import of_borrowing as of_borrowing
+from .borrowing import of_palatalization as of_palatalization
 from .calibrations import of_calibrations as of_calibrations
 from .fits import of_fit as of_fit
 from .gap_scan import of_scan as of_scan
 from .generations import of_sweep as of_sweep
-from .grammars import rules_report as rules_report
-from .grammars import schemas_report as schemas_report
-from .grammars import training_report as training_report
+from .grammars import of_rules as of_rules
+from .grammars import of_schemas as of_schemas
+from .grammars import of_training as of_training
 from .maxent_findings import of_map as of_map
 from .page import Report as Report
 from .power import of_power as of_power

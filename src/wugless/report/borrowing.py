@@ -16,9 +16,9 @@ _WORDS = {"+": "higher", "−": "lower", "0": "no different", "?": "(too few run
 
 
 @styled
-def of_borrowing(history: pd.DataFrame, settings: str = "") -> Report:
+def of_palatalization(history: pd.DataFrame, settings: str = "") -> Report:
     """The report of the table from `wl.simulate.palatalization`."""
-    claims = change.change_claims(history)
+    claims = change.palatalization_claims(history)
     history = history.eval("regular = 1 - exceptions / velar_words")
     caption = "Means over runs, in bands from the lowest run to the highest."
     key = (

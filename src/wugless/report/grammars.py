@@ -19,7 +19,7 @@ MAX_BARS = 30
 GENERATED = "These words are generated, not attested: the results show what the learner does."
 
 
-def rules_report(
+def of_rules(
     grammar: "RuleGrammar",
     rules: pd.DataFrame,
     predictions: pd.DataFrame,
@@ -51,7 +51,7 @@ def rules_report(
     )
 
 
-def schemas_report(grammar: "SchemaGrammar", predictions: pd.DataFrame) -> Report:
+def of_schemas(grammar: "SchemaGrammar", predictions: pd.DataFrame) -> Report:
     schemas = grammar.schemas()
     overall = schemas[schemas["context"] == "any"]
     answer = [f"Counted {len(overall):,} schemas in {grammar.pairs}.", *grammar.pairs.notes]
@@ -74,7 +74,7 @@ def schemas_report(grammar: "SchemaGrammar", predictions: pd.DataFrame) -> Repor
     return Report("Schemas", answer, sections, _warnings(grammar.pairs, predictions))
 
 
-def training_report(learner: "GLA", training: "Training", predictions: pd.DataFrame) -> Report:
+def of_training(learner: "GLA", training: "Training", predictions: pd.DataFrame) -> Report:
     weights, runs = training.weights(), len(training.final)
     answer = [
         f"Learned from {training.tableaux}.",

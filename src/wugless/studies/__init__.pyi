@@ -1,8 +1,6 @@
 from .artificial_grammars import adding_affricates as adding_affricates
 from .artificial_grammars import language_rates as language_rates
-from .artificial_grammars import language_rules as language_rules
 from .artificial_grammars import learners_on_languages as learners_on_languages
-from .artificial_grammars import palatalization_by_share as palatalization_by_share
 from .artificial_grammars import removing_a as removing_a
 from .claims.generations import table3_claims as table3_claims
 from .design_search import separating_designs as separating_designs
@@ -20,13 +18,11 @@ from .loan_adaptation import failure_by_penultimate as failure_by_penultimate
 from .loan_adaptation import failure_by_settings as failure_by_settings
 from .loan_adaptation import failure_by_suffix as failure_by_suffix
 from .loan_adaptation import impugnment_effect as impugnment_effect
-from .loan_adaptation import learners_on_loans as learners_on_loans
 from .loan_adaptation import lexicon_errors as lexicon_errors
 from .loan_adaptation import loan_predictions as loan_predictions
 from .loan_adaptation import schema_counts as schema_counts
 from .loan_rules import example_rules as example_rules
-from .loan_rules import second_stage_confidence as second_stage_confidence
-from .palatalization_change import change_claims as change_claims
+from .palatalization_change import palatalization_claims as palatalization_claims
 from .power_analysis import power as power
 from .replication import Replication as Replication
 from .replication import replicate as replicate

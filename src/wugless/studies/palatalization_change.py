@@ -22,7 +22,7 @@ FEEDBACK = "avoidance's effect on the last productivity"
 type _Contrast = tuple[str, str, str, str, pd.Series]
 
 
-def change_claims(history: pd.DataFrame) -> pd.DataFrame:
+def palatalization_claims(history: pd.DataFrame) -> pd.DataFrame:
     """Contrasts in the table from `wl.simulate.palatalization`, paired by run.
 
     `lower` and `upper` are a 95% t interval for the mean over runs. `sign` is + or − where it

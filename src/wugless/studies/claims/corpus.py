@@ -58,7 +58,7 @@ def corpus_claims(tables: Tables) -> Iterator[Claim]:
 
 def _named() -> Claim:
     counts = load(CORPUS)
-    verbs = counts.take(counts.lexemes.get_indexer(_NAMED))
+    verbs = counts.take(np.array([counts.lexemes.get_loc(verb) for verb in _NAMED]))
     cell = verbs.count[:, counts.cell_index(CELL)]
     rare = cell / verbs.total < GapRule().max_share
     shares = (f"{v} {n} of {t}" for v, n, t in zip(_NAMED, cell, verbs.total, strict=True))
