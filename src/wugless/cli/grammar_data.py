@@ -90,7 +90,7 @@ def lexicons(
     overwrite: Overwrite = False,
     quiet: Quiet = False,
 ) -> None:
-    """Rebuild the Russian denominal verbs and diminutives from the dictionary, in a minute."""
+    """Rebuild the Russian denominal verbs and diminutives from the dictionary."""
     for name in ("russian-denominal-verbs", "russian-diminutives"):
         refuse_to_replace(folder / f"{name}.csv", overwrite)
     for name, table in wl.data.russian_lexicons().items():

@@ -17,7 +17,6 @@ from wugless.simulate.sweep_result import Sweep
 
 _SYMBOLS = {"beta": "β = ", "kappa": "κ = ", "centre": "centre "}
 _MOST = 9  # conditions in one plot
-# By value: a name such as "C0" is looked up only on saving, when our style no longer holds.
 _COLOURS = (BLUE, ORANGE, GREEN, RED, PURPLE, GREY)
 
 

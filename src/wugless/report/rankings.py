@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 
 from wugless.report.descriptions import SIMULATED
@@ -126,7 +125,7 @@ def _shares(responses: Mapping[str, pd.DataFrame], simulated: bool) -> Figure:
         panel.bar(at, rows["observed"], color=GREY, alpha=0.35)
         for k, (name, table) in enumerate(responses.items()):
             ends = table.loc[rows.index, ["lower", "upper"]].to_numpy().T
-            panel.vlines(at + shifts[k], *ends, color=to_rgba(f"C{k}"), linewidth=3, label=name)
+            panel.vlines(at + shifts[k], *ends, color=f"C{k}", linewidth=3, label=name)
         panel.set_xticks(at, [text.replace(" + ", "\n+ ") for text in rows["candidate"]])
         panel.set_title(f"Language {language}, {kind} stems", loc="left", fontsize=9)
     figure.legend(*panel.get_legend_handles_labels(), loc="outside lower center", ncols=4)

@@ -51,7 +51,7 @@ class Lexicon:
 
     @classmethod
     def from_dictionary(cls) -> Self:
-        """Walk the whole dictionary, which takes about a minute."""
+        """Walk the whole dictionary."""
         dictionary, nouns, verbs = analyzer().dictionary, [], []
         for word, (paradigm, form) in dictionary.words.iteritems():
             if form or not re.fullmatch(r"[а-яё]+([бвгджзйклмнпрстфхцчшщь]|ся)", word):

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from wugless.data.catalogue import load
 from wugless.data.gap_rule import GapRule
 from wugless.studies.claims.claim import Claim, Tables
