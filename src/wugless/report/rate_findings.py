@@ -16,7 +16,11 @@ def _findings(model: Rates, fit: Fit) -> Findings:
     design, success = model.design(fit.data), model.response(fit.data)[2]
     slopes = effects[effects["term"].isin(set(design.fixed.names) - {INTERCEPT})]
     clear = slopes[(slopes["lower"] > 0) | (slopes["upper"] < 0)]
-    answer = [f"The mean rate of {success} is {percent(rates.iloc[0])}, over the {fit.data}."]
+    answer = [
+        f"The mean rate of {success} is {percent(rates.iloc[0])}, over these {len(fit.data):,} rows."
+    ]
+    if fit.data.missing:
+        answer.append(f"{fit.data.missing:,} rows with missing values were left out.")
     if len(slopes):
         named = "; ".join(f"{row.term} {number(row)}" for _, row in clear.head(_NAMED).iterrows())
         answer.append(
