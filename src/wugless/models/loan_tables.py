@@ -65,6 +65,7 @@ def words(data: LoanCounts, use: Floats, palatalization: Floats) -> pd.DataFrame
     """Each word's counts and its own two rates."""
     table = data.words[[*LABELS, "plain", "palatalized", "prediction"]].copy()
     table["palatalized"] = table["palatalized"].where(data.words["alternates"])
+    table = table.astype({"plain": "Int64", "palatalized": "Int64"})
     for measure, values in ((USE, use), (FAILURE, 1 - palatalization)):
         table[[measure, f"{measure}_lower", f"{measure}_upper"]] = np.transpose(
             [*summary(values).values()]

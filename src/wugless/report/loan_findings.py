@@ -87,12 +87,13 @@ def _word_figure(words: pd.DataFrame, simulated: bool) -> Figure:
         1, len(groups), height=2.8, simulated=simulated, sharey=True, squeeze=False
     )
     for axes, (suffix, own) in zip(row[0], groups, strict=True):
-        tokens = own["plain"] + own["palatalized"]
+        plain = own["plain"].astype(float)
+        tokens = plain + own["palatalized"].astype(float)
         axes.vlines(
             tokens + 1, own[f"{FAILURE}_lower"], own[f"{FAILURE}_upper"], color=BLUE, alpha=0.3
         )
         axes.scatter(tokens + 1, own[FAILURE], s=9, color=BLUE, label="posterior")
-        raw = own["plain"] / tokens.replace(0, np.nan)
+        raw = plain / tokens.replace(0, np.nan)
         axes.scatter(tokens + 1, raw, s=12, marker="x", linewidths=0.7, color=ORANGE, label="raw")
         axes.axvline(CUT + 1.5, color=GREY, linestyle=":")
         axes.set(xscale="log", xlabel="tokens + 1", title=f"-{suffix}"[:20])
