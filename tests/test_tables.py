@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 import wugless as wl
 from wugless.cli.results import Results
 from wugless.data import File, limits, read_table, write_table
+from wugless.data.text_file import blocks
 
 CLEAN = "word,n,score\nмой,1200,0.5\nNA,34,1234.25\n"
 FRAME = pd.DataFrame({"word": ["мой", "NA"], "n": [1200, 34], "score": [0.5, 1234.25]})
@@ -62,9 +63,52 @@ def test_a_table_as_people_save_it(read, content):
     assert_clean(read(content))
 
 
-def test_a_legacy_encoding_is_named_not_guessed(read):
-    with pytest.raises(wl.InputError, match="--encoding cp1251"):
-        read(CLEAN.encode("cp1251"))
+def verbs(words):
+    return "lexeme;sg;pl\r\n" + "".join(f"{word};12;345\r\n" for word in words.split())
+
+
+RUSSIAN = "победить убедить читать писать гулять стоять пить"
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_russian_excel_is_read_and_the_command_says_how(cli, pack):
+    Path("v.csv").write_bytes(pack(verbs(RUSSIAN).encode("cp1251")))
+    assert cli("data", "count", "v.csv").out.count("Read v.csv as Windows-1251") == 1
+    assert set(wl.data.read_counts("counts.csv").lexemes) == set(RUSSIAN.split())
+
+
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [
+        ("añadir soñar reír oír", "cp1252"),
+        ("mówić pisać żyć mieć", "cp1250"),
+        ("γράφω τρέχω λέω πίνω", "cp1253"),
+        (RUSSIAN, "koi8-r"),
+        (RUSSIAN, "cp866"),
+        (RUSSIAN, "mac_cyrillic"),
+    ],
+)
+def test_other_code_pages_are_named_not_guessed(read, words, encoding):
+    content = verbs(words).encode(encoding)
+    with pytest.raises(wl.InputError, match="--encoding"):
+        read(content)
+    assert read(content, encoding=encoding).labels("lexeme").tolist() == words.split()
+
+
+@pytest.mark.parametrize("copies", [1, 3000])
+def test_a_file_in_two_encodings_is_refused(read, copies):
+    with pytest.raises(wl.InputError, match="encoding"):
+        read(verbs(f"{RUSSIAN} " * copies).encode("cp1251") + "жить;1;2\n".encode())
+
+
+@given(st.text(st.characters(categories=["Ll", "Lu", "Lo", "Lm"]), min_size=1))
+def test_utf8_is_never_taken_for_a_code_page(tmp_path_factory, word):
+    path = tmp_path_factory.getbasetemp() / "word.txt"
+    path.write_bytes(word.encode())
+    assert list(blocks(path)) == [word + "\n"]
+
+
+def test_a_named_encoding_needs_no_evidence(read):
     assert_clean(read(CLEAN.encode("cp1251"), encoding="windows-1251"))
 
 

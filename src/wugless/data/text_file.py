@@ -21,14 +21,17 @@ from wugless.errors import InputError
 log = logging.getLogger("wugless.reading")  # what was skipped or assumed; commands print it
 COMMENTS = ("#", "```")
 _STRESS = re.compile("(?<=[а-яіїєґ])[\u0300\u0301]")
+_CYRILLIC, _HEAD = "cp1251", 200_000
+_UTF8_LETTERS = re.compile(rb"(?:[\xc2-\xdf][\x80-\xbf]){2}")  # in Windows-1251, junk like РїРё
 
 
 @dataclass(frozen=True)
 class File:
     """A path with the way to read it. Every reader takes one in place of a path.
 
-    `encoding` is needed for anything but Unicode. `columns` maps wugless's names to the file's, as
-    in {"lexeme": "verb"}. `decimal` settles whether 1,234 and 1.234 are thousands or fractions.
+    `encoding` is needed for anything but Unicode and Windows-1251. `columns` maps wugless's names
+    to the file's, as in {"lexeme": "verb"}. `decimal` settles whether 1,234 and 1.234 are thousands
+    or fractions.
     """
 
     path: str | Path
@@ -88,8 +91,10 @@ def blocks(source: FileSource, limit: int | None = None) -> Iterator[str]:
     """The text in blocks of whole lines, each line ending in \\n, up to `limit` bytes in all."""
     file = File.of(source)
     with opened(file) as stream:
+        found = None if file.encoding else _encoding(stream.read(_HEAD))
+        stream.seek(0)
         try:
-            encoding = codecs.lookup(file.encoding or json.detect_encoding(stream.peek(4))).name
+            encoding = codecs.lookup(file.encoding or str(found)).name
             text = io.TextIOWrapper(stream, "utf-8-sig" if encoding == "utf-8" else encoding)
         except LookupError:
             raise InputError(f"Unknown encoding '{file.encoding}'.") from None
@@ -104,7 +109,31 @@ def blocks(source: FileSource, limit: int | None = None) -> Iterator[str]:
             limits.within(limit or size, size, "bytes", file)
             if isinstance(stream, gzip.GzipFile) and size > limits.FREELY_UNPACKED:
                 limits.within(limits.MAX_PACKING, size // packed, "times its packed size", file)
+            if found == _CYRILLIC and _UTF8_LETTERS.search(block.encode(found)):
+                raise InputError(
+                    f"{file} seems to mix UTF-8 with Windows-1251. Save it all in one encoding, "
+                    "or name that with --encoding."
+                )
             yield block
+    if found == _CYRILLIC:
+        log.info(f"Read {file.name} as Windows-1251. If it is not, give --encoding.")
+
+
+def _encoding(head: bytes) -> str:
+    """Unicode, unless the bytes are not UTF-8 and chardet reads them as Windows-1251 does.
+
+    Its other answers are not taken: it too often confuses the Latin code pages.
+    """
+    unicode = json.detect_encoding(head)
+    try:
+        codecs.getincrementaldecoder(unicode)().decode(head)
+    except UnicodeError:
+        import chardet
+
+        guess = chardet.detect(head, compat_names=False)["encoding"]
+        if unicode == "utf-8" and guess and head.decode(guess) == head.decode(_CYRILLIC):
+            return _CYRILLIC
+    return unicode
 
 
 def lines(source: FileSource, limit: int | None = None) -> Iterator[str]:
@@ -115,7 +144,8 @@ def lines(source: FileSource, limit: int | None = None) -> Iterator[str]:
 
 def first_lines(source: FileSource) -> list[str]:
     """Enough of them to tell a format by, less blank ones."""
-    return list(islice(filter(str.strip, lines(source)), 50))
+    head = next(blocks(source), "").split("\n")
+    return list(map(nfc, islice(filter(str.strip, head), 50)))
 
 
 def nfc(text: str) -> str:
