@@ -66,6 +66,18 @@ TREEBANK = (
 )
 
 
+@pytest.mark.parametrize("tag", ["verb", " VERB ", "VERB.", "\uff36\uff25\uff32\uff22"])
+def test_a_tag_edited_by_hand_is_counted(write, tag):
+    counts = wl.data.count(write(token(1, "dar", ONE, tag) + token(2, "dar", THREE)))
+    assert ranges(counts) == {("dar", "1sg"): 1, ("dar", "3sg"): 1}
+
+
+def test_a_tag_that_is_not_universal_is_reported(cli, write):
+    text = token(1, "dar", ONE, "VREB") + TREEBANK + token(1, "x", ONE, "noun")
+    outcome = cli("data", "count", write(text))
+    assert "skipped 1 tokens whose part of speech is not a universal one: 'VREB'." in outcome.err
+
+
 def test_a_treebank_counts_each_word_once(cli, write):
     files = write(TREEBANK, "a.conllu.gz"), write(TREEBANK.replace("\n", "\r\n"))
     options = "--pos", "verb", "--cells", "Person,Number", "--where", "Mood=Ind"

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -109,19 +110,30 @@ def _checked(file: File) -> Iterator[str]:
 
 
 def _tokens(files: list[File], tags: list[str]) -> Counter[tuple[str, str]]:
-    """Tokens by lemma and FEATS."""
+    """Tokens by lemma and FEATS. A tag edited by hand may be 'verb' or 'VERB '."""
+    others = "|".join(tag for tag in _UPOS.split() if tag not in tags)
     word = re.compile(
-        rf"\n[0-9]++\t{_FIELD}\t({_FIELD})\t(?:{'|'.join(tags)})\t{_FIELD}\t({_FIELD})"
+        rf"\n[0-9]++\t{_FIELD}\t({_FIELD})\t(?!(?:{others}|_)\t)({_FIELD})\t{_FIELD}\t({_FIELD})"
     )
-    found: Counter[tuple[str, str]] = Counter()
+    found: Counter[tuple[str, str, str]] = Counter()
     for file in files:
         for block in _checked(file):
             found.update(word.findall(block))
             limits.within(limits.MAX_FORMS, len(found), "distinct forms", file)
     tokens: Counter[tuple[str, str]] = Counter()
-    for (lemma, text), n in found.items():
-        if (lemma := nfc(lemma).strip()) not in ("", "_"):
+    strange: Counter[str] = Counter()
+    for (lemma, spelt, text), n in found.items():
+        tag = normalize("NFKC", spelt).strip().rstrip(".").upper()
+        if tag not in _UPOS.split():
+            strange[spelt] += n
+        elif tag in tags and (lemma := nfc(lemma).strip()) not in ("", "_"):
             tokens[lemma, text] += n
+    if strange:
+        names = ", ".join(repr(tag[:20]) for tag, _ in strange.most_common(5))
+        log.warning(
+            f"{name_of(files)}: skipped {strange.total():,} tokens whose part of speech is not "
+            f"a universal one: {names}."
+        )
     return tokens
 
 
