@@ -67,7 +67,7 @@ def verbs(words):
     return "lexeme;sg;pl\r\n" + "".join(f"{word};12;345\r\n" for word in words.split())
 
 
-RUSSIAN = "победить убедить читать писать гулять стоять пить"
+RUSSIAN = "победить убедить читать писать гулять стоять пить говорить думать"
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
@@ -89,6 +89,7 @@ def test_russian_excel_is_read_and_the_command_says_how(cli, pack):
     ],
 )
 def test_other_code_pages_are_named_not_guessed(read, words, encoding):
+    words = f"{words} " * 20
     content = verbs(words).encode(encoding)
     with pytest.raises(wl.InputError, match="--encoding"):
         read(content)
@@ -108,7 +109,9 @@ def test_utf8_is_never_taken_for_a_code_page(tmp_path_factory, word):
     assert list(blocks(path)) == [word + "\n"]
 
 
-def test_a_named_encoding_needs_no_evidence(read):
+def test_a_few_words_are_too_little_to_go_by(read):
+    with pytest.raises(wl.InputError, match="--encoding cp1251"):
+        read(CLEAN.encode("cp1251"))
     assert_clean(read(CLEAN.encode("cp1251"), encoding="windows-1251"))
 
 

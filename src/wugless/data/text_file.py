@@ -22,6 +22,7 @@ log = logging.getLogger("wugless.reading")  # what was skipped or assumed; comma
 COMMENTS = ("#", "```")
 _STRESS = re.compile("(?<=[а-яіїєґ])[\u0300\u0301]")
 _CYRILLIC, _HEAD = "cp1251", 200_000
+_FEWEST_LETTERS = 50  # with fewer, chardet can take Greek or French for Russian
 _UTF8_LETTERS = re.compile(rb"(?:[\xc2-\xdf][\x80-\xbf]){2}")  # in Windows-1251, junk like РїРё
 
 
@@ -128,10 +129,12 @@ def _encoding(head: bytes) -> str:
     try:
         codecs.getincrementaldecoder(unicode)().decode(head)
     except UnicodeError:
+        if unicode != "utf-8" or sum(byte > 127 for byte in head) < _FEWEST_LETTERS:
+            raise
         import chardet
 
         guess = chardet.detect(head, compat_names=False)["encoding"]
-        if unicode == "utf-8" and guess and head.decode(guess) == head.decode(_CYRILLIC):
+        if guess and head.decode(guess) == head.decode(_CYRILLIC):
             return _CYRILLIC
     return unicode
 
