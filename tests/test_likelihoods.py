@@ -48,6 +48,23 @@ def test_poisson_lognormal(sigma, error):
         assert ours(point)[1:] == pytest.approx(slopes, abs=1e-4, rel=1e-4)
 
 
+@pytest.mark.parametrize("floor", [4, 10, 40])
+def test_the_spline_under_a_floor_is_the_sum_far_into_both_tails(floor):
+    rng, n = np.random.default_rng(floor), 3000
+    sigma = np.exp(rng.uniform(np.log(0.01), np.log(2.5), n))
+    eta = np.log(floor) + rng.uniform(-14, 14, n) * np.sqrt(sigma**2 + 1 / floor)
+    lower, upper = np.zeros(n, int), np.full(n, floor - 1)
+    lower[::7], upper[::7] = 5, 60
+    terms = poisson_lognormal.terms(lower, upper)
+    ours = poisson_lognormal.log_probability(eta, sigma, *terms)
+    summed = poisson_lognormal.log_probability(eta, sigma, *terms._replace(floor=np.zeros(n)))
+    assert 0 < abs(ours[0] - summed[0]).max() < 1e-3
+    for slope, (a, b) in zip(ours[1:], 1e-6 * np.eye(2), strict=True):
+        up = poisson_lognormal.log_probability(eta + a, sigma + b, *terms)[0]
+        down = poisson_lognormal.log_probability(eta - a, sigma - b, *terms)[0]
+        assert slope == pytest.approx((up - down) / 2e-6, rel=1e-3, abs=1e-2)
+
+
 def test_poisson_lognormal_of_a_huge_count_is_the_lognormal_density():
     y = np.array([5_000_000_000])
     terms = poisson_lognormal.terms(y, y)

@@ -2,14 +2,18 @@
 
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import h5py
 import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
+from pymc.model.transform.conditioning import remove_value_transforms
 
 import wugless as wl
+from wugless.inference.graphs import evaluate
+from wugless.inference.sampling import DiagnosticsWarning
 from wugless.models.gap_labels import average_precision
 from wugless.models.gap_predictors import pools, predictors
 
@@ -41,6 +45,60 @@ def test_a_cell_that_is_rare_in_every_lexeme_is_no_gap():
     assert fit.diagnosis.ok
     assert set(table["lexeme"][table["verdict"] == "gap"]) == {"lexeme1", "lexeme2", "lexeme3"}
     assert fit.table("rates")["upper"].item() < 0.2
+
+
+def test_a_scan_of_fifty_cells_with_some_under_the_floor_nearly_everywhere():
+    """Four cells are fitted, two of them rare. The rest are unattested, or nearly all shared."""
+    rng = np.random.default_rng(1)
+    size = np.r_[3e4, rng.lognormal(8, 1.2, 99)]
+    use = np.outer(size, np.r_[0.05, 0.05, 4e-4, 2e-4, np.zeros(6), np.full(40, 0.01)])
+    use *= rng.lognormal(0, 0.4, use.shape)
+    use[0, 1] *= 0.01
+    counts = wl.data.Counts.exact(rng.poisson(use), cells=FIFTY)
+    shared = np.outer(np.arange(100) >= 3, np.arange(50) >= 10)
+    counts = replace(counts, shared=shared, lower=np.where(shared, 0, counts.lower)).floored(10)
+    assert ((counts.lower[:, 2:4] > 0).mean(axis=0) < 0.15).all()
+    scan = wl.scan_gaps(wl.models.Gaps(), counts, seed=1, jobs=1)
+    assert list(scan.fits) == FIFTY[:4]
+    assert scan.ok
+    assert "only 3 of the lexemes" in scan.cells()["fit"].iloc[-1]
+    table = scan.table()
+    assert table.query("verdict == 'gap'")[["lexeme", "cell"]].values.tolist() == [
+        ["lexeme1", "a.2sg"]
+    ]
+    for cell in FIFTY[2:4]:
+        assert scan.fits[cell].idata["sample_stats"]["n_steps"].mean() < 32
+
+
+def test_a_cell_that_diverges_gets_smaller_steps_unless_the_user_chose_them(monkeypatch):
+    def fit(spec, data, *, seed, target_accept=None, **_):
+        count = int(target_accept != 0.995)
+        return SimpleNamespace(diagnosis=SimpleNamespace(divergences=count, ok=not count))
+
+    monkeypatch.setattr("wugless.inference.scan.fit", fit)
+    counts = wl.data.Counts.exact(np.ones((2, 2)), cells=["sg", "pl"])
+    assert wl.scan_gaps(wl.models.Gaps(), counts, target_accept=None).ok
+    with pytest.warns(DiagnosticsWarning):
+        assert not wl.scan_gaps(wl.models.Gaps(), counts, target_accept=0.9).ok
+
+
+@pytest.mark.parametrize("mixture", [True, False])
+def test_whitening_leaves_the_density_as_it_is(mixture):
+    rng = np.random.default_rng(2)
+    counts = wl.data.Counts.exact(
+        rng.poisson(rng.lognormal(3, 1, (30, 3))), cells=FIFTY[:3]
+    ).floored(10)
+    model = wl.models.Gaps(cell=counts.cells[0], mixture=mixture).build(counts)
+    shapes = [(), *[(len(model.coords[f"{p}predictor"]),) for p in ("", "spread_")]]
+    point = {
+        v: rng.normal(0, 0.3, shapes[k])
+        for v, k in zip(model.value_vars, [0, 1, 0, 2, 0], strict=False)
+    }
+    named = {v.name: v for v in model.unobserved_value_vars}
+    plain = remove_value_transforms(model)
+    values = evaluate([named[v.name] for v in plain.value_vars], point)
+    expected = evaluate([plain.logp()], dict(zip(plain.value_vars, values, strict=True)))
+    assert evaluate([model.logp()], point)[0] == pytest.approx(float(expected[0]))
 
 
 def test_a_scan_of_a_paralex_set_is_scored_against_its_labels(cli):

@@ -1,5 +1,6 @@
 """Looking for gaps in every cell of a paradigm."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,10 +11,13 @@ import pandas as pd
 from wugless.data.counts import Counts
 from wugless.errors import InputError
 from wugless.inference.result import Fit
-from wugless.inference.sampling import fit
+from wugless.inference.sampling import DiagnosticsWarning, fit
 from wugless.models.gap_tables import GAP, NO_GAP, SUSPECT
 from wugless.models.gaps import Gaps
 from wugless.seeds import resolve_seed
+
+_FEWEST = 10
+_CAREFUL: dict[str, Any] = {"draws": 800, "tune": 600, "target_accept": 0.995}
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,9 +63,11 @@ def scan_gaps(
     progress: Callable[[int, int], None] | None = None,
     **sampling: Any,
 ) -> Scan:
-    """Fit `model` to each cell in turn, exactly as `fit` would with this seed.
+    """Fit `model` to each cell in turn, as `fit` would with this seed.
 
     Each cell has its own rate of gaps, which is what guards against the number of comparisons.
+    A cell that is shared with a homograph in nearly every lexeme is not fitted: under 10 lexemes,
+    if they are also under a tenth of all, cannot show what normal use is for the rest.
     """
     seed, fits, skipped = resolve_seed(seed), {}, {}
     for k, cell in enumerate(data.cells):
@@ -71,10 +77,23 @@ def scan_gaps(
         rows = spec.informative(data)
         if not rows.any():
             skipped[cell] = "none: no lexeme has a count of its own here and tokens elsewhere"
+        elif rows.sum() < min(_FEWEST, len(data) / _FEWEST):
+            skipped[cell] = f"none: only {rows.sum()} of the lexemes can be fitted here"
         elif not data.lower[rows, k].any():
             skipped[cell] = "none: no lexeme is attested here, so there is no normal use"
         else:
-            fits[cell] = fit(spec, data, seed=seed, **sampling)
+            fits[cell] = _fit(spec, data, seed, sampling)
     if not fits:
         raise InputError(f"{data.source}: no lexeme has tokens of its own in two cells.")
     return Scan(data, fits, skipped)
+
+
+def _fit(spec: Gaps, data: Counts, seed: int, sampling: dict[str, Any]) -> Fit:
+    """A cell that still diverges gets smaller steps, which spares the user a whole new scan."""
+    with warnings.catch_warnings(action="ignore", category=DiagnosticsWarning):
+        own = fit(spec, data, seed=seed, **sampling)
+        if own.diagnosis.divergences and all(sampling.get(name) is None for name in _CAREFUL):
+            own = fit(spec, data, seed=seed, **(sampling | _CAREFUL))
+    if not own.diagnosis.ok:
+        warnings.warn(f"{spec.cell}: {own.diagnosis}", DiagnosticsWarning, stacklevel=3)
+    return own

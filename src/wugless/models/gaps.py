@@ -27,6 +27,7 @@ from wugless.data.tables import loosely
 from wugless.errors import InputError, unknown
 from wugless.models.base import Model, Statistics, by_label, chunks
 from wugless.models.gap_checks import gap_statistics
+from wugless.models.gap_laplace import approximate
 from wugless.models.gap_predictors import LOG_TOTAL, other_counts, predictors, spread_predictors
 from wugless.models.gap_scores import evidence, log_mixture, score
 from wugless.models.gap_tables import gap_table, rate_table
@@ -38,6 +39,12 @@ if TYPE_CHECKING:
 
 _RARE = 0.03
 _VALUES_AT_ONCE = 5_000_000
+_COEFFICIENTS = {
+    "use": None,
+    "use_slope": "predictor",
+    "spread": None,
+    "spread_slope": "spread_predictor",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,8 +133,8 @@ class Gaps(Model[Counts]):
         import pymc as pm
         import pytensor.tensor as pt
 
+        from wugless.models.gap_coordinates import add_whitened
         from wugless.models.ops import PoissonLognormal, observe
-        from wugless.models.transforms import Whiten
 
         spec, k, rows = self.resolved(data), data.cell_index(self.cell), self.informative(data)
         x = predictors(data, k, spec.attributes)[rows]
@@ -141,21 +148,24 @@ class Gaps(Model[Counts]):
         n, copies = rows.sum(), 1 + self.mixture
         ranges = terms(np.tile(data.lower[rows, k], copies), np.tile(data.upper[rows, k], copies))
 
-        # About how much a lexeme can tell: a Poisson count of T/10, with lognormal noise of 1.
+        # Predictors are centred by about how much each lexeme can tell:
+        # a Poisson count of T/10, with lognormal noise of 1.
         exposure = x[LOG_TOTAL].to_numpy() + (spec.offset or 0)
         weight = expit(exposure - math.log(10))
 
         # Chains that start with normal use too high can stick where every lexeme is a gap.
         use = np.average(np.log(data.count[rows, k] + 0.5) - exposure, weights=weight)
 
-        def linear(name: str, design: pd.DataFrame, dim: str, start: float) -> Any:
-            centre = np.average(design, axis=0, weights=weight)
-            centred = design.to_numpy() - centre
-            whiten = Whiten(centred.T @ (weight[:, None] * centred) + 4 * np.eye(len(centre)))
-            slope = self.prior(f"{name}_slope", dims=dim, transform=whiten)
-            level = self.prior(name, start=start)
-            intercept = pm.Deterministic(f"{name}_intercept", level - centre @ slope)
-            return intercept + np.asfortranarray(design) @ slope
+        designs = {"use": x.to_numpy(), "spread": z.to_numpy()}
+        centres = {name: np.average(d, axis=0, weights=weight) for name, d in designs.items()}
+        x_centred, z_centred = (designs[name] - centres[name] for name in designs)
+        depth = self.depth if self.mixture else None
+        mode, precision = approximate(exposure, x_centred, z_centred, ranges, depth, use)
+
+        def linear(name: str) -> Any:
+            slope = model[f"{name}_slope"]
+            intercept = pm.Deterministic(f"{name}_intercept", model[name] - centres[name] @ slope)
+            return intercept + np.asfortranarray(designs[name]) @ slope
 
         def logp(eta: Any, sigma: Any, rate: Any) -> Any:
             if not self.mixture:
@@ -167,8 +177,9 @@ class Gaps(Model[Counts]):
             return top + pt.log((1 - rate) * pt.exp(normal - top) + rate * pt.exp(gap - top))
 
         with pm.Model(coords=coords) as model:
-            eta = exposure + linear("use", x, "predictor", use)
-            sigma = MAX_SIGMA * pt.sigmoid(linear("spread", z, "spread_predictor", 0.0))
+            add_whitened(self, _COEFFICIENTS, mode, precision)
+            eta = exposure + linear("use")
+            sigma = MAX_SIGMA * pt.sigmoid(linear("spread"))
             rate = pt.zeros(n)
             if self.mixture:
                 model.add_coord("group", groups)

@@ -2,16 +2,20 @@
 
 P(y) = ∫ Poisson(y | eᵗ) · Normal(t | η, σ) dt, by Gauss–Hermite quadrature centred on the
 integrand's mode and scaled to its curvature (Liu & Pierce 1994, Biometrika 81: 624–629).
+
+Every count under a floor has the same range, so its ln P is one function of η and σ. That is
+worked out once on a grid, and read from a bicubic spline, whose gradient is exact.
 """
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import gammaln
 
 from wugless.data.counts import Floats, Ints
-from wugless.fastmath import exp, kernel, rough_log, short_exp
+from wugless.fastmath import exp, inline, kernel, rough_log, short_exp
 
 MAX_SIGMA = 2.5  # ln P is good to 0.001 up to σ = 1.5, and to 0.02 here
 
@@ -19,12 +23,16 @@ _MIRRORED = [5, 4, 6, 3, 7, 2, 8, 1, 9, 0]
 _NODES, _WEIGHTS = (a[_MIRRORED] for a in np.polynomial.hermite_e.hermegauss(10))
 _LOG_WEIGHTS = np.log(_WEIGHTS / math.sqrt(2 * math.pi)) + _NODES**2 / 2
 _BLOCK = 512  # terms at a time, so that the work arrays stay in the processor's cache
+# The grid is in σ and z = (η − ln floor)/√(σ² + 1/floor). Below it P = 1; above, terms are summed.
+_LOW, _HIGH, _Z_STEP, _SIGMA_STEP = -10.0, 6.0, 0.125, 0.0125
 
 
 class Terms(NamedTuple):
     """Observation i sums the terms whose `row` is i. Neighbouring counts share one integral:
 
     weight · E[λʸ·e^(−λ) · (1 + linear·λ + square·λ²)].
+
+    `floor` is the same for all observations that `spline` serves, and 0 for the others.
     """
 
     row: Ints
@@ -32,9 +40,43 @@ class Terms(NamedTuple):
     log_weight: Floats
     linear: Floats
     square: Floats
+    floor: Floats
+    spline: Floats
 
 
 def terms(lower: Ints, upper: Ints) -> Terms:
+    """The ranges, with a spline for the commonest that starts at 0 and takes several terms."""
+    floors = np.where((lower == 0) & (upper >= 3), upper + 1, 0)
+    values, counts = np.unique(floors[floors > 0], return_counts=True)
+    floor = int(values[counts.argmax()]) if len(values) else 0
+    spline = _spline(floor).copy() if floor else np.zeros((0, 0))
+    row, y, log_weight, linear, square = _spelt_out(lower, upper)
+    return Terms(row, y, log_weight, linear, square, float(floor) * (floors == floor), spline)
+
+
+@lru_cache(maxsize=8)
+def _spline(floor: int) -> Floats:
+    """The coefficients of uniform B-splines, σ × z, through ln P(count < floor)."""
+    from scipy.interpolate import make_interp_spline
+
+    axes = [
+        step * np.arange(round(width / step) + 1)
+        for width, step in ((MAX_SIGMA, _SIGMA_STEP), (_HIGH - _LOW, _Z_STEP))
+    ]
+    sigma, z = np.maximum(axes[0], 1e-6), _LOW + axes[1]
+    ranges = _spelt_out(np.zeros(len(z), np.int64), np.full(len(z), floor - 1))
+    etas = math.log(floor) + np.outer(np.sqrt(sigma**2 + 1 / floor), z)
+    grid = np.array(
+        [_summed(eta, np.full(len(z), s), *ranges)[0] for eta, s in zip(etas, sigma, strict=True)]
+    )
+    for _ in axes:
+        at = np.arange(len(grid), dtype=float)
+        knots, end = np.arange(-3.0, len(at) + 3), [(3, np.zeros(grid.shape[1]))]
+        grid = make_interp_spline(at, grid, t=knots, bc_type=(end, end)).c.T
+    return np.ascontiguousarray(grid)
+
+
+def _spelt_out(lower: Ints, upper: Ints) -> list[np.ndarray]:
     """Spell out each range: exactly up to 48, then by the midpoints of bins 1/12 wide."""
     parts: list[tuple[np.ndarray, ...]] = []
     row, start = np.arange(len(lower)), lower
@@ -47,7 +89,7 @@ def terms(lower: Ints, upper: Ints) -> Terms:
         parts.append((row, y, log_weight, linear, linear * (width == 3) / (y + 2)))
         more = start + width <= upper[row]
         row, start = row[more], (start + width)[more]
-    return Terms(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+    return [np.concatenate(column) for column in zip(*parts, strict=True)]
 
 
 def draw_counts(eta: Floats, sigma: Floats, rng: np.random.Generator) -> Ints:
@@ -63,11 +105,71 @@ def log_probability(
     log_weight: Floats,
     linear: Floats,
     square: Floats,
+    floor: Floats,
+    spline: Floats,
 ) -> tuple[Floats, Floats, Floats]:
-    """ln P for each observation, and its derivatives in η and σ.
+    """ln P for each observation, and its derivatives in η and σ."""
+    highest = floor.max() if spline.size else 0.0
+    if not highest:
+        return _summed(eta, sigma, row, y, log_weight, linear, square)
+    width = np.sqrt(sigma**2 + 1 / highest)
+    z = (eta - math.log(highest)) / width
+    gridded = (floor > 0) & (z < _HIGH) & (sigma >= 0) & (sigma < MAX_SIGMA + _SIGMA_STEP)
+    rest = np.flatnonzero(~gridded)
+    place, kept, n = np.cumsum(~gridded) - 1, np.empty(len(row), np.int64), 0
+    for j in range(len(row)):
+        kept[n] = j
+        n += not gridded[row[j]]
+    kept = kept[:n]
+    log_p, d_eta, d_sigma = np.zeros(len(eta)), np.zeros(len(eta)), np.zeros(len(eta))
+    sums = _summed(
+        eta[rest], sigma[rest], place[row[kept]],
+        y[kept], log_weight[kept], linear[kept], square[kept],
+    )  # fmt: skip
+    for j, at in enumerate(rest):
+        log_p[at], d_eta[at], d_sigma[at] = sums[0][j], sums[1][j], sums[2][j]
+    for i in range(len(eta)):
+        if gridded[i] and z[i] > _LOW:
+            log_p[i], down, across = _read(spline, sigma[i] / _SIGMA_STEP, (z[i] - _LOW) / _Z_STEP)
+            d_eta[i] = across / (_Z_STEP * width[i])
+            d_sigma[i] = down / _SIGMA_STEP - d_eta[i] * z[i] * sigma[i] / width[i]
+    return log_p, d_eta, d_sigma
 
-    With u = (t − η)/σ these are E[u]/σ and (E[u²] − 1)/σ, under the integrand.
-    """
+
+@inline
+def _read(spline: Floats, row: float, column: float) -> tuple[float, float, float]:
+    """The spline's value, and its slopes down and across."""
+    i, j = min(int(row), spline.shape[0] - 4), min(int(column), spline.shape[1] - 4)
+    (a, da), (b, db) = _basis(row - i), _basis(column - j)
+    value = down = across = 0.0
+    for k in range(4):
+        c = spline[i + k, j], spline[i + k, j + 1], spline[i + k, j + 2], spline[i + k, j + 3]
+        level = c[0] * b[0] + c[1] * b[1] + c[2] * b[2] + c[3] * b[3]
+        value += a[k] * level
+        down += da[k] * level
+        across += a[k] * (c[0] * db[0] + c[1] * db[1] + c[2] * db[2] + c[3] * db[3])
+    return value, down, across
+
+
+@inline
+def _basis(t: float) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """The four cubic B-splines that are not 0 at t in [0, 1], and their slopes."""
+    s = 1 - t
+    values = s**3 / 6, 2 / 3 - t * t * (1 - t / 2), 2 / 3 - s * s * (1 - s / 2), t**3 / 6
+    return values, (-s * s / 2, t * (1.5 * t - 2), s * (2 - 1.5 * s), t * t / 2)
+
+
+@kernel
+def _summed(
+    eta: Floats,
+    sigma: Floats,
+    row: Ints,
+    y: Floats,
+    log_weight: Floats,
+    linear: Floats,
+    square: Floats,
+) -> tuple[Floats, Floats, Floats]:
+    """With u = (t − η)/σ the derivatives are E[u]/σ and (E[u²] − 1)/σ, under the integrand."""
     n = len(eta)
     log_variance = 2 * np.log(sigma)
     peak, mass, first, second = np.empty((4, len(y)))

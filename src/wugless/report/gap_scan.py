@@ -73,7 +73,10 @@ def _answer(scan: Scan, table: pd.DataFrame) -> list[str]:
     if 2 * tally.get(TOO_FEW, 0) > len(table):
         answer.append("Most counts are too small to tell a gap from a rare form.")
     if scan.skipped:
-        answer.append(f"These cells have no counts to fit: {', '.join(scan.skipped)}.")
+        answer.append(
+            "These cells were not fitted, as few lexemes or none have a count of their own there: "
+            f"{', '.join(scan.skipped)}."
+        )
     return answer
 
 
