@@ -17,7 +17,7 @@ def _findings(model: Rates, fit: Fit) -> Findings:
     slopes = effects[effects["term"].isin(set(design.fixed.names) - {INTERCEPT})]
     clear = slopes[(slopes["lower"] > 0) | (slopes["upper"] < 0)]
     answer = [
-        f"The mean rate of {success} is {percent(rates.iloc[0])}, over these {len(fit.data):,} rows."
+        f"The mean rate of {success} is {percent(rates.iloc[0])} in these {len(fit.data):,} rows."
     ]
     if fit.data.missing:
         answer.append(f"{fit.data.missing:,} rows with missing values were left out.")
