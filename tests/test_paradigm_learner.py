@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 
 import wugless as wl
-from wugless.learners import expected_paradigms, map_paradigms, prior_counts, similarity
+from wugless.learners import expected_paradigms, map_paradigms, similarity
+from wugless.learners.paradigm import prior_counts
 
 STEMS = ["dʲ", "dʲ", "tʲ", "zʲ", "sʲ", "mʲ", "class 7"]
 
