@@ -58,6 +58,13 @@ class Diagnosis:
         return not self.problems
 
     @property
+    def only_short(self) -> bool:
+        """Whether it fails, but twice the draws should mend that."""
+        if self.ok or self.divergences:
+            return False
+        return bool(self.table["r_hat"].max() < 1.025 and self._ess.min() > 0.6 * MIN_ESS)
+
+    @property
     def _ess(self) -> pd.Series:
         return self.table[["ess_bulk", "ess_tail"]].fillna(0).min(axis=1)
 

@@ -20,6 +20,7 @@ from wugless.seeds import resolve_seed
 
 _PACKAGES = ("wugless", "pymc", "pytensor", "nutpie", "arviz", "numba", "numpy")
 _USUAL = nuts.Settings(draws=800, tune=250, chains=4, target_accept=0.9)
+_CAREFUL = nuts.Settings(draws=1500, tune=600, chains=4, target_accept=0.97)
 
 
 class DiagnosticsWarning(UserWarning):
@@ -41,26 +42,31 @@ def fit(
     """Sample the posterior, and diagnose it. A fit that fails comes with a warning.
 
     By default each chain tunes for 250 steps and takes 800 draws. If that fails and none of
-    `draws`, `tune` and `target_accept` was given, one longer run with smaller steps replaces it.
+    `draws`, `tune` and `target_accept` was given, a run that fell just short gets as many draws
+    again, and any other is replaced by a longer one with smaller steps.
     """
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be at least 1, not {jobs}.")
     given: dict[str, Any] = {"draws": draws, "tune": tune, "target_accept": target_accept}
     given = {name: value for name, value in given.items() if value is not None}
-    attempts = [replace(_USUAL, chains=chains, **given)]
-    if not given:
-        attempts.append(nuts.Settings(draws=1500, tune=600, chains=chains, target_accept=0.97))
+    settings = replace(_USUAL, chains=chains, **given)
     data, seed = model.prepared(data), resolve_seed(seed)
     model = model.resolved(data)
     sample, observed_name = sampler(model, data)
     # Each run gets its own integer: samplers do not advance a shared generator.
-    for settings, own in zip(
-        attempts, np.random.SeedSequence(seed).generate_state(2), strict=False
-    ):
-        idata = sample(settings, seed=int(own), jobs=jobs, progress=progress)
-        if (diagnosis := diagnose(idata)).ok:
-            break
-    else:
+    seeds = iter(np.random.SeedSequence(seed).generate_state(3).tolist())
+
+    def run(settings: nuts.Settings) -> xr.DataTree:
+        return sample(settings, seed=next(seeds), jobs=jobs, progress=progress)
+
+    diagnosis = diagnose(idata := run(settings))
+    if not given and diagnosis.only_short:
+        diagnosis = diagnose(idata := _joined(idata, run(settings)))
+        settings = replace(settings, draws=2 * settings.draws)
+    if not given and not diagnosis.ok:
+        settings = replace(_CAREFUL, chains=chains)
+        diagnosis = diagnose(idata := run(settings))
+    if not diagnosis.ok:
         warnings.warn(str(diagnosis), DiagnosticsWarning, stacklevel=2)
     idata["observed_data"] = model.observed(data)["observed"].to_dataset(name=observed_name)
     provenance = {"sampler": vars(settings), "versions": {p: version(p) for p in _PACKAGES}}
@@ -76,3 +82,12 @@ def sampler(model: Model, data: Any) -> tuple[Callable[..., xr.DataTree], str]:
     if not built.free_RVs:
         return lambda settings, **_: nuts.constants(built, settings), name
     return partial(nuts.sample, nuts.compile_model(built)), name
+
+
+def _joined(first: xr.DataTree, second: xr.DataTree) -> xr.DataTree:
+    """Each chain of one run, followed by that of the other."""
+    groups = {}
+    for name in first.children:
+        both = xr.concat([run[name].to_dataset() for run in (first, second)], "draw")
+        groups[name] = both.assign_coords(draw=np.arange(both.sizes["draw"]))
+    return xr.DataTree.from_dict(groups)
