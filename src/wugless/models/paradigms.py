@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 from numpy.typing import NDArray
+from scipy.linalg import helmert
 from scipy.special import softmax
 
 from wugless.data.counts import STEM_FINAL, Counts, Floats, Ints
@@ -26,6 +27,8 @@ from wugless.models.replicates import with_counts
 
 if TYPE_CHECKING:
     import pymc as pm
+
+_LARGE_CLASS = 300  # lexemes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,8 +115,8 @@ class Paradigms(Model[Counts]):
                 model.add_coord("stem_class", labels)
                 logit = self.prior("logit", dims="cell")[None]
                 if spec.analogy == "phonological":
-                    z = pm.ZeroSumNormal("class_z", dims=("stem_class", "cell"))
-                    logit = logit + self.scale("class_sd") * z
+                    sizes = np.bincount(classes[rows], minlength=len(labels))
+                    logit = logit + _class_effects(logit, self.scale("class_sd"), sizes)
                 h0 = pm.Deterministic(
                     "h0", pt.special.softmax(logit, -1), dims=("stem_class", "cell")
                 )
@@ -214,9 +217,9 @@ class Paradigms(Model[Counts]):
         else:
             logit = draws["logit"].values[:, None]
             if self.analogy == "phonological":
-                z = by_label(draws["class_z"], labels, rng.standard_normal(shape))
-                logit = logit + draws["class_sd"].values[:, None, None] * z
-            alpha = draws["concentration"].values[:, None, None] * softmax(logit, axis=-1)
+                logit = logit + draws["class_sd"].values[:, None, None] * rng.standard_normal(shape)
+            h0 = by_label(draws["h0"], labels, softmax(logit, axis=-1))
+            alpha = draws["concentration"].values[:, None, None] * h0
         return Conjugate(data, alpha, classes, fit_totals(fitted))
 
 
@@ -234,3 +237,20 @@ def _replicate(counts: Counts, count: Ints, alpha: Floats, rng: np.random.Genera
         if not len(pending := pending[new[pending].max(axis=1) < counts.floor]):
             break
     return new
+
+
+def _class_effects(logit: Any, sd: Any, sizes: Ints) -> Any:
+    """Class × cell: sd times a zero-sum standard normal.
+
+    A class so large that the data pin it down is sampled partly centred, by a weight w (Gorinova,
+    Moore & Hoffman 2020, ICML). Otherwise its effect would have to move in step with sd and logit.
+    """
+    import pymc as pm
+
+    model = pm.modelcontext(None)
+    basis = helmert(len(model.coords["cell"] or ()))
+    model.add_coord("contrast", range(len(basis)))
+    w = np.maximum(1 - _LARGE_CLASS / np.maximum(sizes, 1), 0)[:, None]
+    centre, scale = w * (logit @ basis.T), pm.math.exp(w * pm.math.log(sd))
+    z = pm.Normal("class_z", centre, scale, dims=("stem_class", "contrast"))
+    return (sd / scale * (z - centre)) @ basis
