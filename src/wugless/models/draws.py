@@ -16,6 +16,11 @@ def stacked(idata: xr.DataTree) -> xr.Dataset:
     return draws.assign_attrs(chains=posterior.sizes["chain"])
 
 
+def thinned(draws: xr.Dataset, most: int) -> xr.Dataset:
+    """Every k-th draw, for the least k that leaves at most `most`."""
+    return draws.isel(sample=slice(None, None, -(-draws.sizes["sample"] // most)))
+
+
 def summarise(samples: Floats, chains: int) -> pd.DataFrame:
     """For sample × quantity, the columns of ArviZ's summary.
 

@@ -15,6 +15,7 @@ from wugless.data.trials import Trials, read_trials
 from wugless.errors import InputError, unknown
 from wugless.models import experiment_effects, experiment_statistics
 from wugless.models.base import Statistics, summary
+from wugless.models.draws import thinned
 from wugless.models.experiment_design import experiment_design, population
 from wugless.models.multilevel.design import Regressors
 from wugless.models.multilevel.model import Multilevel, effects_table
@@ -134,7 +135,7 @@ class Experiment(Multilevel[Trials]):
     def details(
         self, data: Trials, draws: xr.Dataset, rng: np.random.Generator
     ) -> dict[str, pd.DataFrame]:
-        draws = draws.isel(sample=slice(None, None, -(-draws.sizes["sample"] // _DRAWS)))
+        draws = thinned(draws, _DRAWS)
         design, codes = self.design(data), self.codes(data)
         people = population(data, design, draws)
         few = draws.isel(sample=slice(max(50, 5_000_000 // len(data))))

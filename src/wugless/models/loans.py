@@ -17,6 +17,7 @@ from wugless.data.loans import LoanCounts, read_loans
 from wugless.errors import InputError
 from wugless.models import loan_tables, loan_tests
 from wugless.models.base import Statistics
+from wugless.models.draws import thinned
 from wugless.models.loan_design import choice_and_palatalization, loan_design
 from wugless.models.multilevel.design import Regressors
 from wugless.models.multilevel.model import Multilevel, effects_table
@@ -127,7 +128,7 @@ class Loans(Multilevel[LoanCounts]):
         tables = {}
         if self.prediction:
             tables["temperature"] = loan_tables.temperature(draws["beta"].to_pandas())
-        draws = draws.isel(sample=slice(None, None, -(-draws.sizes["sample"] // _DRAWS)))
+        draws = thinned(draws, _DRAWS)
         design, beta = self.design(data), draws["beta"].values
         own = choice_and_palatalization(data, self.predictor(data, draws))
         general = np.zeros(np.shape(own))

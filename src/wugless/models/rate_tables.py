@@ -15,6 +15,7 @@ from wugless.data.counts import Floats
 from wugless.data.observations import Observations
 from wugless.errors import InputError
 from wugless.models.base import Statistics, summary
+from wugless.models.draws import thinned
 from wugless.models.formulas.expressions import columns_in
 from wugless.models.formulas.matrices import design_for
 from wugless.models.formulas.syntax import Formula
@@ -49,7 +50,7 @@ def rates(
     The rows keep their other predictors and their fitted effects. These are the average predictive
     comparisons of Gelman & Pardoe (2007), Sociological Methodology 37: 23–51.
     """
-    draws = draws.isel(sample=slice(None, None, -(-draws.sizes["sample"] // _DRAWS)))
+    draws = thinned(draws, _DRAWS)
     beta, effects = draws["beta"].values, design.effects(draws)
     rows = np.sort(rng.permutation(len(data))[:_ROWS])
 
