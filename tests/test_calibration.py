@@ -37,6 +37,10 @@ class CopiedRate(wl.models.Model):
     def log_likelihood(self, data, draws, rows=slice(None)):
         return stats.poisson.logpmf(data.count[rows, 0], draws["rate"].values[:, None])
 
+    def derived(self, data, draws):
+        rate = draws["rate"].values
+        return {"p_more[first]": stats.poisson.sf(data.count[0, 0], rate)}
+
 
 def verdicts(position):
     """Those of a calibration with these positions, replicate × quantity."""
@@ -77,6 +81,8 @@ def test_it_passes_a_right_likelihood_and_catches_a_wrong_one():
     assert right.ok
     assert right.table()["learnt"][0] > 0.7
     assert wrong.table()["verdict"][0] == "too narrow"
+    derived = wrong.table().set_index("quantity").loc["p_more[first]"]
+    assert derived["verdict"] == "too narrow"
     report = wl.report.of_calibrations({"right": right, "wrong": wrong})
     assert "intervals of wrong" in report.warnings[-1]
     assert "NOT CALIBRATED" in report.html()

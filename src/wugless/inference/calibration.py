@@ -3,7 +3,8 @@
 Draw parameters from the prior and data from them, then fit. If all is right, the rank of a true
 value among its posterior draws is uniform (Talts et al. 2018, arXiv:1804.06788). The log-likelihood
 is ranked too, since a fit that ignored the data would pass on the parameters alone (Modrák et al.
-2025, Bayesian Analysis 20: 461–488).
+2025, Bayesian Analysis 20: 461–488). So is what a model derives from its parameters and the data
+(`Model.derived`), for that is what users quote.
 """
 
 import warnings
@@ -111,15 +112,20 @@ def _replicate(
     raise refusal
 
 
+def _quantities(fitted: Fit, draws: xr.Dataset) -> pd.DataFrame:
+    """Draw × quantity: the parameters, what is derived from them, and the log-likelihood."""
+    model = fitted.model
+    parameters = scalars(draws.drop_vars(model.auxiliary, errors="ignore"))
+    derived = pd.DataFrame(model.derived(fitted.data, draws), index=parameters.index)
+    pointwise = model.log_likelihood(fitted.data, draws).reshape(len(parameters), -1)
+    total = pd.Series(pointwise.sum(axis=1), name=LOG_LIKELIHOOD)
+    return pd.concat([parameters, derived, total], axis=1)
+
+
 def _compared(truth: xr.Dataset, fitted: Fit, rng: np.random.Generator) -> runner.Result:
     """For each quantity, where its true value lies in the posterior."""
-
-    def quantities(draws: xr.Dataset) -> pd.DataFrame:
-        total = fitted.model.log_likelihood(fitted.data, draws).reshape(draws.sizes["sample"], -1)
-        own = draws.drop_vars(fitted.model.auxiliary, errors="ignore")
-        return scalars(own).assign(**{LOG_LIKELIHOOD: total.sum(axis=1)})
-
-    posterior, true = quantities(fitted.draws()).align(quantities(truth), "inner", axis=1)
+    posterior = _quantities(fitted, fitted.draws())
+    posterior, true = posterior.align(_quantities(fitted, truth), "inner", axis=1)
     values, value = posterior.to_numpy(float), true.to_numpy(float)[0]
     thinned = values[np.linspace(0, len(values), DRAWS, endpoint=False).astype(int)]
     tied = (thinned == value).sum(axis=0)

@@ -140,6 +140,16 @@ class Model[Data](ABC):
         """Draws of what `build` integrates out."""
         return xr.Dataset()
 
+    def derived(self, data: Data, draws: xr.Dataset) -> dict[str, Floats]:
+        """What the tables compute from the parameters, by name, with a value for each draw.
+
+        `calibrate` ranks these as it ranks the parameters. Each may depend on the observed values,
+        as a lexeme's probability of a gap does, but only on its own draw, and on nothing random.
+        A name such as ``p_gap[3]`` is plotted with the others that begin ``p_gap``, and is ranked
+        only if every simulated data set has it.
+        """
+        return {}
+
     def table(self, data: Data, draws: xr.Dataset, rng: np.random.Generator) -> pd.DataFrame:
         """The answer."""
         values = scalars(draws)
