@@ -1,5 +1,4 @@
 import pandas as pd
-import panphon
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -56,11 +55,31 @@ def test_ipa_is_segmented_without_loss(text, segments):
     assert IPA.split(text) == tuple(segments.split())
 
 
-def test_ipa_features_are_panphons():
+def test_every_ipa_segment_has_panphons_features():
+    panphon = pytest.importorskip("panphon")
     table = panphon.FeatureTable()
-    for ours, theirs in {"g": "ɡ", "tʃ": "t͡ʃ", "a": "a", "tʲ": "tʲ"}.items():
-        expected = [{1: 1, -1: 0, 0: -1}[value] for value in table.fts(theirs).numeric()]
-        assert list(IPA.values[ours][:-1]) == expected
+    assert list(IPA.names[:-1]) == table.names
+    compared = set()
+    for symbol, theirs in table.seg_dict.items():
+        (segment,) = IPA.split(symbol)
+        expected = [{1: 1, -1: 0, 0: -1}[value] for value in theirs.numeric()]
+        assert list(IPA.values[segment][:-1]) == expected, symbol
+        compared.add(segment)
+    assert compared == set(IPA.values) - {"ˈ", "ˌ"}
+
+
+@pytest.mark.parametrize(
+    ("segment", "plus"),
+    [
+        ("g", "cons voi hi back"),
+        ("tʃ", "cons delrel strid cor distr"),
+        ("m", "son cons nas voi ant lab"),
+        ("iː", "syl son cont voi hi tense long"),
+    ],
+)
+def test_the_embedded_ipa_table_has_the_textbook_features(segment, plus):
+    values = zip(IPA.names, IPA.values[segment], strict=True)
+    assert [name for name, value in values if value == 1] == plus.split()
 
 
 @given(st.lists(st.sampled_from(["p", "tʃ", "t", "ʃ", "g", "aː", "ˈ", "t͡s", "kʷ"]), min_size=1))

@@ -43,7 +43,8 @@ DATASETS = {
     "subtitles-verbs": Dataset(
         "counts",
         "Non-past cells of Russian second-conjugation verbs in film subtitles",
-        f"OpenSubtitles 2018, counted by Hermit Dave (CC BY-SA 4.0); {_OPENCORPORA}",
+        "OpenSubtitles 2018 in OPUS (http://www.opensubtitles.org/; Lison & Tiedemann 2016, LREC), "
+        f"counted by Hermit Dave (CC BY-SA 4.0); {_OPENCORPORA}",
         _counts,
     ),
     "simulated-loans": Dataset(

@@ -1,15 +1,17 @@
 """Features of IPA segments, from panphon (Mortensen et al. 2016, COLING: 3475–3484)."""
 
 import csv
+import gzip
 import re
 import unicodedata
 from functools import cache
-from importlib.metadata import distribution
+from pathlib import Path
 
 from wugless.data.segments import UNSPECIFIED, Features
 
 SIGNS = {"+": 1, "-": 0, "0": UNSPECIFIED}
 
+_TABLE = Path(__file__).with_name("embedded") / "panphon-ipa.csv.gz"
 _TIE = "\u0361"
 # These are one segment even without a tie bar. Others, such as ts, are often clusters.
 _AFFRICATE = re.compile(f"([tdʈɖ]){_TIE}([ʃʒɕʑʂʐ])")
@@ -22,9 +24,9 @@ _VARIANTS = (
 @cache
 def ipa_features() -> Features:
     """Panphon's table, with the two stress marks as segments."""
-    # Its own loader takes over a second, and its segmenter drops what it does not know.
-    table = distribution("panphon").locate_file("panphon/data/ipa_all.csv")
-    (_, *names), *rows = csv.reader(table.read_text(encoding="utf-8").splitlines())
+    with gzip.open(_TABLE, "rt", encoding="utf-8", newline="") as table:
+        header, *rows = csv.reader(table)
+    names = header[1:]
     blank = (UNSPECIFIED,) * len(names)
     values = {"ˈ": (*blank, 2), "ˌ": (*blank, 1)}
     spellings = {}
