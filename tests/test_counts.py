@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wugless as wl
-from wugless.data.counts import point_values
 from wugless.data.counts_table import counts_frame
 from wugless.data.tally import Paradigm, tally
 
@@ -133,7 +132,10 @@ def test_embedded_sets_survive_export(cli, name):
 def test_a_shared_count_takes_the_value_that_other_cells_predict():
     lower = np.array([[10, 90], [20, 180], [0, 450], [0, 450], [5, 0]])
     upper = np.array([[10, 90], [20, 180], [9000, 450], [3, 450], [5, 70000]])
-    assert point_values(lower, upper, lower < upper)[2:].tolist() == [[50, 450], [3, 450], [5, 45]]
+    counts = wl.data.Counts.between(
+        lower, upper, lower < upper, "ab", pd.DataFrame(index=[*"vwxyz"]), ""
+    )
+    assert counts.count[2:].tolist() == [[50, 450], [3, 450], [5, 45]]
 
 
 def test_a_form_in_two_paradigms_bounds_both():

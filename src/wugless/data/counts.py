@@ -9,7 +9,10 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from wugless.data.limits import MAX_COUNT, paradigm_size
+from wugless.data.point_values import point_values
+from wugless.data.syncretism import Syncretism
 from wugless.data.tables import loosely
+from wugless.data.text_file import nfc
 from wugless.errors import InputError, unknown
 
 if TYPE_CHECKING:
@@ -25,6 +28,8 @@ GRAMMATICAL = ("aspect", "reflexive", "gender", "animacy")  # these bear on how 
 DEFECTIVE, NO_FORM = "defective", "missing_form"
 ATTRIBUTES = (STEM_FINAL, *GRAMMATICAL, "pos", "inflection_class", DEFECTIVE, NO_FORM)
 _ARRAYS = ("count", "lower", "upper", "shared")
+_SYNCRETISM = {"syncretic_first": "first", "syncretic_lower": "lower", "syncretic_upper": "upper"}
+_NO_SETS = Syncretism.none((0, 0))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,7 +39,8 @@ class Counts:
     `count` is the point value, for methods that need one number. `shared` marks cells whose form
     has another reading, so that `upper` includes tokens of another word. A form with fewer than
     `floor` tokens was not listed. An unknown count is a shared one with no upper bound but
-    `MAX_COUNT`. `attributes` holds text, one row per lexeme, indexed by it.
+    `MAX_COUNT`. `attributes` holds text, one row per lexeme, indexed by it. `syncretism` has the
+    sums of cells that share a spelling; if one cell of such a set is `shared`, they all are.
     """
 
     cells: tuple[str, ...]
@@ -46,6 +52,7 @@ class Counts:
     floor: int = 1
     source: str = "counts"
     simulated: bool = False
+    syncretism: Syncretism = _NO_SETS
 
     def __post_init__(self) -> None:
         shape = (len(self.attributes), len(self.cells))
@@ -58,6 +65,21 @@ class Counts:
             raise InputError(f"{self.source}: a lexeme or a cell is repeated.")
         if ((self.lower < 0) | (self.lower > self.count) | (self.count > self.upper)).any():
             raise InputError(f"{self.source}: counts must satisfy 0 ≤ lower ≤ count ≤ upper.")
+        if self.syncretism is _NO_SETS:
+            object.__setattr__(self, "syncretism", Syncretism.none(shape))
+        elif self.syncretism.first.shape != shape:
+            raise InputError(f"{self.source}: the syncretism must be {shape[0]} × {shape[1]}.")
+        elif self.syncretic.any():
+            self._check_sums()
+
+    def _check_sums(self) -> None:
+        sums = self.syncretism.sums(self.count)
+        outside = (sums < self.syncretism.lower) | (sums > self.syncretism.upper)
+        for lexeme, cell in np.argwhere(outside & self.syncretic)[:1]:
+            raise InputError(
+                f"{self.source}: in '{self.lexemes[lexeme]}', the counts of {self.cells[cell]} and "
+                "the cells that are syncretic with it do not add up to their syncretic count."
+            )
 
     @classmethod
     def exact(
@@ -70,13 +92,24 @@ class Counts:
         source: str = "counts",
         simulated: bool = False,
     ) -> Self:
-        """A table without ranges, from a lexeme × cell array."""
+        """A table without ranges, from a lexeme × cell array.
+
+        Names are kept as the readers keep them: in NFC, and without spaces around them.
+        """
         values = np.ascontiguousarray(count, dtype=np.int64)
         if not np.array_equal(values, np.asarray(count)):
             raise InputError(f"{source}: counts are whole numbers of tokens.")
         names = [f"lexeme{i + 1}" for i in range(len(values))] if lexemes is None else lexemes
         columns = {key: np.asarray(value) for key, value in (attributes or {}).items()}
-        frame = pd.DataFrame(columns, pd.Index(names, name="lexeme", dtype=str)).astype(str)
+        index = pd.Index([_tidy(name) for name in names], name="lexeme", dtype=str)
+        frame = pd.DataFrame(columns, index).astype(str).fillna("").map(_tidy).astype(str)
+        frame = frame.rename(columns=header_of)
+        cells = [header_of(cell) for cell in cells]
+        for headers in (cells, frame.columns):
+            if len({header.casefold() for header in headers}) < len(headers):
+                raise InputError(f"{source}: a name is repeated among {', '.join(headers)}.")
+        if "" in (*index, *cells, *frame.columns):
+            raise InputError(f"{source}: a lexeme, a cell or an attribute has no name.")
         shared = np.zeros(values.shape, bool)
         return cls(tuple(cells), frame, values, values, values, shared, 1, source, simulated)
 
@@ -89,10 +122,14 @@ class Counts:
         cells: Sequence[str],
         attributes: pd.DataFrame,
         source: str,
+        syncretism: Syncretism | None = None,
     ) -> Self:
         """A table of ranges, with their `point_values`."""
-        count = point_values(lower, upper, shared)
-        return cls(tuple(cells), attributes, count, lower, upper, shared, source=source)
+        sets = syncretism or Syncretism.none(lower.shape)
+        count = point_values(lower, upper, shared, sets)
+        return cls(
+            tuple(cells), attributes, count, lower, upper, shared, source=source, syncretism=sets
+        )
 
     @property
     def lexemes(self) -> pd.Index:
@@ -116,6 +153,26 @@ class Counts:
         return self.shared & (self.upper >= self.floor) & ~self.unknown
 
     @property
+    def syncretic(self) -> Bools:
+        """The cells that share a spelling with another cell of their lexeme."""
+        return self.syncretism.mask
+
+    @property
+    def ambiguous(self) -> Bools:
+        """The cells whose upper end includes the tokens of another cell or another word."""
+        return self.shared | self.syncretic
+
+    @property
+    def pooled_lower(self) -> Ints:
+        """`lower`, with that of each syncretic set's sum in its first cell and 0 in its others."""
+        return np.where(self.syncretic, self.syncretism.lower, self.lower) * self.syncretism.leads
+
+    @property
+    def pooled_upper(self) -> Ints:
+        """`upper`, pooled in the same way."""
+        return np.where(self.syncretic, self.syncretism.upper, self.upper) * self.syncretism.leads
+
+    @property
     def ranges(self) -> Ints:
         """`lower`, `count` and `upper`, stacked."""
         return np.stack([self.lower, self.count, self.upper])
@@ -124,17 +181,21 @@ class Counts:
         return len(self.attributes)
 
     def __repr__(self) -> str:
-        cells = ", ".join(self.cells[:12]) + ", …" * (len(self.cells) > 12)
+        cells = ", ".join(self.cells)
         text = (
             f"{self.source}{' (SIMULATED)' if self.simulated else ''}: {len(self):,} lexemes × "
             f"{len(self.cells)} cells ({cells}), {self.count.sum():,} tokens"
         )
         if self.floor > 1:
             text += f"; {(self.upper < self.floor).sum():,} counts under the floor of {self.floor}"
-        if shared := self.homographs.sum():
-            text += f"; {shared:,} shared with a homograph"
-        if missing := self.unknown.sum():
-            text += f"; {missing:,} unknown"
+        kinds = {
+            "syncretic": self.syncretic,
+            "shared with a homograph": self.homographs,
+            "unknown": self.unknown,
+        }
+        for kind, where in kinds.items():
+            if where.any():
+                text += f"; {where.sum():,} {kind}"
         return text
 
     def cell_index(self, cell: str) -> int:
@@ -160,15 +221,27 @@ class Counts:
         """The lexemes at these positions, or where this mask is true."""
         at = np.arange(len(self))[rows if isinstance(rows, slice) else np.asarray(rows)]
         arrays = {name: getattr(self, name)[at] for name in _ARRAYS}
-        return replace(self, attributes=self.attributes.iloc[at], **arrays)
+        syncretism = self.syncretism.take(at)
+        return replace(self, attributes=self.attributes.iloc[at], syncretism=syncretism, **arrays)
 
     def select(self, cells: Sequence[str]) -> Self:
-        """These cells alone, in this order and spelling."""
+        """These cells alone, in this order and spelling.
+
+        A cell that is syncretic with one that is left out becomes `shared`.
+        """
         at = [self.cell_index(cell) for cell in cells]
         arrays: dict[str, Any] = {
             name: np.ascontiguousarray(getattr(self, name)[:, at]) for name in _ARRAYS
         }
-        return replace(self, cells=tuple(cells), **arrays)
+        arrays["shared"] = np.ascontiguousarray(self.shared_among(at))
+        syncretism = self.syncretism.select(at, self.lower, self.upper)
+        return replace(self, cells=tuple(cells), syncretism=syncretism, **arrays)
+
+    def shared_among(self, cells: list[int]) -> Bools:
+        """Where the cells at these positions have a spelling with a reading outside them."""
+        left_out = ~np.isin(np.arange(len(self.cells)), cells)
+        parted = self.syncretism.sums(self.syncretic & left_out) > 0
+        return (self.shared | parted)[:, cells]
 
     def extended(self, other: Self) -> Self:
         """These lexemes, followed by those of `other` that are not among them."""
@@ -178,7 +251,8 @@ class Counts:
             n: np.vstack([getattr(self, n), getattr(other, n)[new]]) for n in _ARRAYS
         }
         attributes = pd.concat([self.attributes, other.attributes[new]], join="inner")
-        return replace(self, attributes=attributes, **arrays)
+        syncretism = self.syncretism.followed_by(other.syncretism.take(new))
+        return replace(self, attributes=attributes, syncretism=syncretism, **arrays)
 
     def floored(self, floor: int) -> Self:
         """The table in which a count under `floor` is known only to lie in 0 … floor − 1."""
@@ -187,12 +261,16 @@ class Counts:
         floor = max(floor, self.floor)
         under = self.upper < floor
         lower, upper = np.where(under, 0, self.lower), np.where(under, floor - 1, self.upper)
-        return replace(self, lower=lower, upper=upper, floor=floor)
+        syncretism = self.syncretism.floored(floor, self.lower, self.upper)
+        return replace(self, lower=lower, upper=upper, floor=floor, syncretism=syncretism)
 
     def to_dataset(self) -> "xr.Dataset":
         import xarray as xr
 
         arrays = {name: (("lexeme", "cell"), getattr(self, name)) for name in _ARRAYS}
+        if self.syncretic.any():
+            for name, part in _SYNCRETISM.items():
+                arrays[name] = (("lexeme", "cell"), getattr(self.syncretism, part))
         return xr.Dataset(
             {**arrays, "attributes": (("lexeme", "attribute"), self.attributes.to_numpy(str))},
             coords={
@@ -211,7 +289,11 @@ class Counts:
             dataset["attribute"].values.tolist(),
             dtype=str,
         )
+        syncretism = _NO_SETS
+        if "syncretic_first" in dataset:
+            syncretism = Syncretism(*(dataset[name].values for name in _SYNCRETISM))
         return cls(
+            syncretism=syncretism,
             cells=tuple(dataset["cell"].values.tolist()),
             attributes=attributes,
             floor=int(dataset.attrs["floor"]),
@@ -221,20 +303,10 @@ class Counts:
         )
 
 
-def point_values(lower: Ints, upper: Ints, shared: Bools) -> Ints:
-    """One number for each range: its lower end, unless the form is shared with a homograph.
+def header_of(name: str) -> str:
+    """The name of a cell or an attribute as a table's header holds it."""
+    return " ".join(_tidy(name).split())
 
-    A shared cell k gets what the lexeme's unshared cells U predict, moved into its range:
-    s_k · Σ_U count / Σ_U s. The profile s is the maximum-likelihood fit of count ≈ size × s to
-    all unshared cells, by iterative proportional fitting.
-    """
-    if not shared.any():
-        return lower.copy()
-    known, counts = (~shared).astype(float), np.where(shared, 0, lower)
-    by_lexeme, by_cell = counts.sum(axis=1), counts.sum(axis=0)
-    profile = np.ones(lower.shape[1])
-    for _ in range(50):
-        size = by_lexeme / np.maximum(known @ profile, 1e-12)
-        profile = by_cell / np.maximum(size @ known, 1e-12)
-    predicted = np.clip(np.rint(np.outer(size, profile)), lower, upper)
-    return np.where(shared, predicted, lower).astype(np.int64)
+
+def _tidy(text: str) -> str:
+    return nfc(str(text)).strip()

@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from wugless.data import numerals
-from wugless.data.counts import ATTRIBUTES, Counts, Ints, point_values
+from wugless.data.counts import ATTRIBUTES, Counts, Ints
 from wugless.data.flags import flags, is_simulated
 from wugless.data.frequencies import Scale
 from wugless.data.limits import MAX_COUNT, paradigm_size
+from wugless.data.point_values import point_values
+from wugless.data.syncretism import Syncretism
 from wugless.data.table_layout import ROW_NAMES, SUMS
 from wugless.data.table_output import write_table
 from wugless.data.tables import Table, TableSource, loosely, read_table, unified
@@ -59,7 +61,9 @@ def read_counts(
         )
     count, lower, upper, shared = (np.ascontiguousarray(v) for v in values)
     shared = shared.astype(bool)
-    count = np.where(count < 0, point_values(lower, upper, shared), count)
+    count = np.where(
+        count < 0, point_values(lower, upper, shared, Syncretism.none(count.shape)), count
+    )
     frame = frame.set_axis(pd.Index(lexeme.unique(), name="lexeme"))
     simulated = is_simulated(table)
     counts = Counts(tuple(names), frame, count, lower, upper, shared, 1, table.source, simulated)

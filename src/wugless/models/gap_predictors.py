@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from wugless.data.counts import Bools, Counts, Floats, Ints, point_values
+from wugless.data.counts import Counts, Floats, Ints
+from wugless.data.point_values import point_values
 from wugless.data.sources.selection import features_of
 
 LOG_TOTAL = "log total"
@@ -15,12 +16,10 @@ _RUNS = 8
 
 def other_counts(counts: Counts, cell: int) -> Ints:
     """The other cells' point values, made afresh: the table's own may draw on every cell."""
-    return point_values(*_without(counts, cell))
-
-
-def _without(counts: Counts, cell: int) -> tuple[Ints, Ints, Bools]:
-    others = np.arange(len(counts.cells)) != cell
-    return counts.lower[:, others], counts.upper[:, others], counts.shared[:, others]
+    others = [k for k in range(len(counts.cells)) if k != cell]
+    syncretism = counts.syncretism.select(others, counts.lower, counts.upper)
+    shared = counts.shared_among(others)
+    return point_values(counts.lower[:, others], counts.upper[:, others], shared, syncretism)
 
 
 def pools(cells: Sequence[str], cell: int) -> dict[str, list[int]]:
@@ -48,12 +47,15 @@ def pools(cells: Sequence[str], cell: int) -> dict[str, list[int]]:
 def predictors(counts: Counts, cell: int, attributes: Sequence[str]) -> pd.DataFrame:
     """The log total and log shares of the other cells, which of them are unlisted, and indicators.
 
-    Half a token is added to each count. An unshared range stands at its middle on the log scale.
+    Half a token is added to each count. A range that is the cell's own stands at its middle on
+    the log scale. A syncretic cell has its share of its set's sum.
     """
-    lower, upper, shared = _without(counts, cell)
+    lower = np.delete(counts.lower, cell, axis=1)
+    upper = np.delete(counts.upper, cell, axis=1)
+    ambiguous = np.delete(counts.ambiguous, cell, axis=1)
     unlisted = upper < counts.floor
     middle: Floats = np.sqrt((lower + 0.5) * (upper + 0.5))
-    size = np.where(shared & ~unlisted, other_counts(counts, cell) + 0.5, middle)
+    size = np.where(ambiguous & ~unlisted, other_counts(counts, cell) + 0.5, middle)
     total = size.sum(axis=1)
     columns = {LOG_TOTAL: np.log(total)}
     for name, pool in pools(counts.cells, cell).items():
