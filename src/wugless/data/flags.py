@@ -1,5 +1,7 @@
 """Yes and no, as people and programs write them."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,6 +9,18 @@ from wugless.data.tables import Table
 
 YES = ("1", "1.0", "true", "t", "yes", "y", "да", "истина")
 NO = ("0", "0.0", "false", "f", "no", "n", "нет", "ложь")
+
+
+def is_yes_or_no(values: Iterable[str]) -> bool:
+    """Whether these are all truth values, with at least one yes and one no.
+
+    Single letters count only as the pairs t/f and y/n: f and n may well be two genders.
+    """
+    folded = {value.casefold() for value in values}
+    letters = folded & set("tfyn")
+    paired = letters <= set("tf") or letters <= set("yn")
+    both = not folded.isdisjoint(YES) and not folded.isdisjoint(NO)
+    return paired and both and folded <= {*YES, *NO}
 
 
 def flags(table: Table, name: str) -> NDArray[np.bool_]:

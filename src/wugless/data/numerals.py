@@ -33,6 +33,11 @@ def numeric(text: pd.Series) -> NDArray[np.bool_]:
     return text.str.fullmatch("|".join(f"(?:{p})" for p in _PATTERNS.values())).to_numpy(bool)
 
 
+def mostly_numeric(text: pd.Series) -> bool:
+    """Whether more than half of the entries are numbers."""
+    return bool(2 * numeric(text).sum() > len(text))
+
+
 def absent(text: pd.Series) -> NDArray[np.bool_]:
     """Which entries are empty, or spell a missing value."""
     return text.str.lower().isin(NOT_AVAILABLE).to_numpy(bool)

@@ -1,0 +1,77 @@
+"""Which entries of a table of trials stand for no value, and which only look as if they did."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from wugless.data import numerals
+from wugless.data.flags import is_yes_or_no
+from wugless.data.tables import Table
+from wugless.data.text_file import log
+
+# As R, Excel, pandas, JavaScript and SQL write a missing value. The letter case matters, since
+# "none" is a common level, and "na" and "nan" are words.
+_CODES = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "None", "null", "NULL")
+_RENAME = "give it another name"
+
+
+def missing_entries(
+    table: Table, name: str, levels: Collection[str] = (), remedy: str = _RENAME
+) -> NDArray[np.bool_]:
+    """Where a column of labels, words or answers has no value.
+
+    A message names each spelling that was taken for missing. A column in which one of them is
+    as likely to be a level is refused.
+
+    Parameters
+    ----------
+    table, name
+        The table, and the name of its column.
+    levels
+        Entries that are known to be real values, however they are spelt.
+    remedy
+        What the messages tell the user to do with a real level that was taken for missing.
+    """
+    text = table.column(name)
+    distinct = text[text != ""].drop_duplicates()
+    suspect = numerals.absent(distinct) & ~distinct.isin(levels)
+    values = pd.Series([*distinct[~suspect], *levels], dtype=str).drop_duplicates()
+    codes = distinct[suspect]
+    if numerals.mostly_numeric(values):
+        codes = codes[codes != "none"]  # as in doses of none, 1 and 2
+    elif not _are_answers(values):
+        _refuse_if_ambiguous(table, codes, values, remedy)
+        if (codes == "nan").any():
+            log.warning(
+                f"{table.source}: 'nan' in column '{text.name}' is read as a word. If it marks a "
+                "missing value, write NA."
+            )
+        codes = codes[codes.isin(_CODES)]
+    for code in codes:
+        log.warning(
+            f"{table.source}: '{code}' in column '{text.name}' is read as a missing value. "
+            f"If it is a real one, {remedy}."
+        )
+    return text.isin(["", *codes]).to_numpy(bool)
+
+
+def _are_answers(values: pd.Series) -> bool:
+    """Whether these are yes and no, beside which "none" or "nan" can only be no answer."""
+    return len(values) > 1 and is_yes_or_no(values) and (values.str.len() > 1).all()
+
+
+def _refuse_if_ambiguous(table: Table, codes: pd.Series, values: pd.Series, remedy: str) -> None:
+    """None may be a level beside Up and Down, and so may null beside overt alone."""
+    if values.empty:
+        return
+    capitalised = values.str.istitle() & values.str.isalpha() & (values.str.len() > 1)
+    ambiguous = (codes == "None") & capitalised.all()
+    if len(values) == 1:
+        ambiguous |= codes.isin(["None", "null", "NULL"])
+    cause = (
+        f"may be a missing value, or a level like '{values.iloc[0]}'. If it is missing, write NA. "
+        f"If it is a level, {remedy}."
+    )
+    table.refuse(ambiguous, codes, cause)
