@@ -139,7 +139,6 @@ def test_an_interrupted_replication_resumes_and_reports_every_claim(cli, monkeyp
     written = {path.name for path in Path("o").iterdir()}
     assert written == {
         "report.html",
-        "tables.xlsx",
         *(f"{name}.csv" for name in replication.TABLES),
     }
     assert cli(*command).status == 2

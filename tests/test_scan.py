@@ -116,13 +116,12 @@ def test_a_scan_of_a_paralex_set_is_scored_against_its_labels(cli):
     assert "labels 3 of these forms" in outcome.out
     assert "Of the 2 that have a count, it finds a gap in 2" in outcome.out
     table = pd.read_csv("o/gaps.csv").set_index(["lexeme", "cell"])
-    assert set(table.index[table["verdict"] == "gap"]) == {(HOSTILE, "pl"), ("w1", "pl")}
+    assert set(table.index[table["verdict"] == "gap"]) == {(f"'{HOSTILE}", "pl"), ("w1", "pl")}
     open_ = table.loc["w2", "pl"]
     assert (open_["verdict"], open_["bayes_factor"]) == ("not counted", pytest.approx(1))
     assert pd.isna(open_["count"])
     assert pd.read_csv("o/cells.csv")["file"].fillna("").tolist() == ["fit-1.nc", "fit-2.nc", ""]
     assert "1<script>" not in Path("o/report.html").read_text(encoding="utf-8")
-    assert Path("o/tables.xlsx").exists()
     fit = wl.load("o/fit-2.nc")
     unlabelled = replace(fit.data, attributes=fit.data.attributes.drop(columns="defective"))
     pd.testing.assert_frame_equal(

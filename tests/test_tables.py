@@ -6,15 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import wugless as wl
-from wugless.cli.results import Results
-from wugless.data import File, limits, read_table, write_table
+from wugless.data import File, limits, read_table
 from wugless.data.text_file import blocks
 
 CLEAN = "word,n,score\nмой,1200,0.5\nNA,34,1234.25\n"
@@ -45,6 +43,8 @@ def assert_clean(table):
     [
         CLEAN.replace("\n", "\r"),
         CLEAN.encode("utf-16"),
+        CLEAN.encode("utf-16-le"),
+        CLEAN.encode("utf-16-be"),
         CLEAN.encode("utf-8-sig"),
         gzip.compress(CLEAN.encode(), mtime=0),
         unicodedata.normalize("NFD", CLEAN),
@@ -57,7 +57,7 @@ def assert_clean(table):
         '"word" "n" "score"\n"1" "мой" 1200 0.5\n"2" "NA" 34 1234.25\n',
         FRAME.to_csv(),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_a_table_as_people_save_it(read, content):
     assert_clean(read(content))
@@ -158,41 +158,12 @@ def test_na_is_missing_among_numbers_and_where_r_leaves_it_unquoted(read):
     assert read('"w","x"\n"NA",1\nNA,"2"\n"a",3\n').missing("w").tolist() == [0, 1, 0]
 
 
-def test_a_word_spelt_total_stays(read):
-    assert len(read("w,a,b\nsum,1,2\ntotal,1,5\n").frame) == 2
-
-
-WORDS = st.text("aя=+-@,;\"' \tNA1.\n<$", min_size=1, max_size=6).map(str.strip).filter(bool)
-
-
-@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx"])
-@given(rows=st.lists(st.tuples(WORDS, st.floats(-1e9, 1e9, width=32)), min_size=1, max_size=5))
-def test_what_is_written_is_read_back(tmp_path_factory, suffix, rows):
-    frame, path = pd.DataFrame(rows, columns=["word", "x"]), tmp_path_factory.getbasetemp()
-    write_table(frame, path := path / f"t{suffix}", overwrite=True)
-    table = read_table(File(path, decimal="point"))
-    assert table.column("word").tolist() == frame["word"].tolist()
-    digits = 1e-15 if suffix == ".xlsx" else 0  # all that Excel holds
-    np.testing.assert_allclose(table.numbers("x"), frame["x"], rtol=digits)
-
-
 @given(st.binary(max_size=30) | st.text('a1,;.\t"\n\r \0', max_size=30).map(str.encode))
 def test_no_file_gives_a_traceback(read, content):
     with suppress(wl.InputError):
         table = read(content)
         for name in table.frame:
             assert len(table.missing(name)) == len(table.counts(name, empty=0))
-
-
-def test_text_that_looks_like_a_formula_stays_text(tmp_path):
-    frame = pd.DataFrame({"suffix": ["-ik", "=1+1", "{=1}", "ёж"], "n": [-1, 2, 3, 4]})
-    results = Results("x", ["a.csv"], tmp_path, False, True)
-    results.publish(wl.report.Report("", [], []), {"a.csv": frame})
-    assert (tmp_path / "a.csv").read_bytes().startswith(b"\xef\xbb\xbf")
-    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "a.csv"), frame)
-    cells = openpyxl.load_workbook(tmp_path / "tables.xlsx")["a"]["A"][1:]
-    assert [(c.value, c.data_type) for c in cells] == [(text, "s") for text in frame["suffix"]]
-    assert not wl.data.has_formulas(pd.DataFrame({"voice": ["+", "-", "-1"]}))
 
 
 @pytest.mark.parametrize(

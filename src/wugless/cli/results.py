@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from wugless.report import Report
 
 REPORT, WORKBOOK = "report.html", "tables.xlsx"
-_FORMULAS = "Excel would take some text in {} for formulas, such as -ik or =1."
 
 
 class Results:
@@ -94,22 +93,23 @@ class Results:
     ) -> None:
         """Write tables as CSV, other files by their writers, and the report; print the answer.
 
-        The tables also go into a workbook if --xlsx asks for it, or if they are not safe to open
-        in Excel as CSV. Nothing gets its name until everything is written.
+        The tables also go into a workbook if --xlsx asks for it. Nothing gets its name until
+        everything is written.
         """
+        from wugless.data.table_output import write_delimited
+
         folder = self.out or self._new_folder()
         folder.mkdir(parents=True, exist_ok=True)
         contents = {**files, REPORT: report.save}
         tables = {Path(name).stem: table for name, table in files.items() if not callable(table)}
-        unsafe = [f"{name}.csv" for name, table in tables.items() if wl.data.has_formulas(table)]
-        if unsafe or table_options.given().xlsx or (folder / WORKBOOK).exists():
+        if table_options.given().xlsx or (folder / WORKBOOK).exists():
             contents[WORKBOOK] = lambda path: wl.data.write_workbook(tables, path)
         with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder) as scratch:
             for name, content in contents.items():
                 if callable(content):
                     content(Path(scratch, name))
                 else:
-                    wl.data.write_table(content, Path(scratch, name))
+                    write_delimited(content, Path(scratch, name))
             for name in contents:
                 refuse_to_replace(folder / name, self.overwrite)
             with _uninterrupted():
@@ -120,8 +120,6 @@ class Results:
         for warning in report.warnings:
             typer.echo(warning, err=True)
         self.say("\n".join(["", *report.answer, "", f"Results: {folder / REPORT}"]))
-        if unsafe:
-            self.say(f"{_FORMULAS.format(' and '.join(unsafe))} Open {folder / WORKBOOK} there.")
 
     def _new_folder(self) -> Path:
         stem = f"{self.command.replace(' ', '-')}-{time.strftime('%Y%m%d-%H%M%S')}"
@@ -139,8 +137,6 @@ def write_file(table: "pd.DataFrame", file: Path, overwrite: bool, quiet: bool) 
     wl.data.write_table(table, file, overwrite=overwrite)
     if not quiet:
         typer.echo(f"Wrote {len(table):,} rows to {file}")
-    if file.suffix.lower() != ".xlsx" and wl.data.has_formulas(table):
-        typer.echo(f"{_FORMULAS.format(file)} For Excel, write an .xlsx file.", err=True)
 
 
 @contextmanager

@@ -31,7 +31,6 @@ from .sources.counting import count_list as count_list
 from .sources.counting import fill_counts as fill_counts
 from .sources.paralex import read_paralex as read_paralex
 from .sources.treebank import count_treebank as count_treebank
-from .table_output import has_formulas as has_formulas
 from .table_output import write_table as write_table
 from .table_output import write_workbook as write_workbook
 from .tableaux import Tableaux as Tableaux

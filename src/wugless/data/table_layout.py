@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterable
 
-import numpy as np
 import pandas as pd
 
 from wugless.data import limits, numerals
 from wugless.data.plain_text import trimmed
+from wugless.data.table_totals import SUMS as SUMS
+from wugless.data.table_totals import TOTALS as TOTALS
+from wugless.data.table_totals import without_totals
 from wugless.data.text_file import log
 from wugless.errors import InputError
 
 ROW_NAMES = "row_names"
-TOTALS = ("total", "totals", "grand total", "итого", "итог", "всего", "общий итог")
-SUMS = (*TOTALS, "sum", "all", "сумма")
 NOTES = ("gloss", "meaning", "translation", "note", "notes", "comment", "comments", "remarks")
 _UNNAMED = re.compile(r"(Unnamed: 0|\.\.\.1)?")  # as pandas and readr call a column of row names
 _BLANK = " \t\n\r\0\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff"
@@ -41,7 +41,7 @@ def lay_out(rows: Iterable[tuple[int, list[str]]], source: str) -> pd.DataFrame:
         raise InputError(
             f"{source}, row {n}: {fields[n]} fields, but the header has {len(header)}."
         )
-    return _without_totals(_named(body, header, f"{source}, row {top}"), source)
+    return without_totals(_named(body, header, f"{source}, row {top}"), source)
 
 
 def _grid(rows: Iterable[tuple[int, list[str]]], source: str) -> tuple[pd.DataFrame, pd.Series]:
@@ -108,29 +108,3 @@ def _named(body: pd.DataFrame, header: list[str], where: str) -> pd.DataFrame:
         elif (text != "").any():
             log.info(f"{where}: skipped column {k + 1}, which has no name.")
     return pd.DataFrame(columns, body.index)
-
-
-def _without_totals(frame: pd.DataFrame, source: str) -> pd.DataFrame:
-    """Drop a first or last row of sums. In lower case, 'total' is a word unless all sums agree."""
-    for at in frame.index[[-1, 0]] if len(frame) > 1 else ():
-        row, rest = frame.loc[at], frame.drop(index=at)
-        words = row[(row != "") & ~numerals.numeric(row)].str.rstrip(":")
-        label = next((word for word in words if word.casefold() in SUMS), None)
-        if label is None:
-            continue
-        agree = [_is_sum(frame[name], at) for name in row.index[numerals.numeric(row)]]
-        if any(agree) and (all(agree) or not label.islower()):
-            log.info(f"{source}: skipped the totals in row {at}.")
-            return rest
-        if label.casefold() in TOTALS and not label.islower() and at == frame.index[-1]:
-            raise InputError(
-                f"{source}, row {at}: it is labelled '{label}', but is not the sum of the rows "
-                "above. Remove it, or write the label in lower case if it is a word."
-            )
-    return frame
-
-
-def _is_sum(text: pd.Series, at: int) -> bool:
-    own = text.index == at
-    readings = (numerals.parse(text, decimal) for decimal in ("point", "comma"))
-    return any(np.isclose(v[own][0], np.nansum(v[~own]), rtol=1e-9, atol=0) for v in readings)

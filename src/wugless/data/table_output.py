@@ -1,5 +1,6 @@
 """Writing tables that other programs read back unchanged, and that Excel opens as text."""
 
+import csv
 import math
 import re
 from collections.abc import Mapping
@@ -7,7 +8,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from wugless.data import numerals
+from wugless.data.table_rows import as_text
+from wugless.data.table_totals import find_totals, is_label
+from wugless.data.text_guard import APOSTROPHE, guarded
 from wugless.errors import InputError
 from wugless.files import whole_file
 
@@ -16,23 +19,65 @@ _CELL_LENGTH = 2**15 - 1
 
 
 def write_table(frame: pd.DataFrame, path: str | Path, *, overwrite: bool = False) -> None:
-    """Write the columns as .xlsx, .tsv, or else CSV.
+    """Write the columns as .xlsx, .tsv, or else CSV, so that `read_table` gives them back.
 
-    Text files are UTF-8 with a byte-order mark, by which Excel knows them, and hold every entry
-    as it is. Only in .xlsx can text such as -ik be marked as no formula: see `has_formulas`.
+    Text that a spreadsheet or our reader would take for something else gets an apostrophe before
+    it, which the reader removes. In a text file that is a formula, such as -ik. In any file it is
+    the name of a row that would pass for a total, such as a last lexeme All whose counts happen
+    to be the sums of the others'.
     """
     suffix = Path(path).suffix.lower()
     if suffix in (".xls", ".xlsm", ".ods", ".gz"):
         raise InputError(f"{path}: a table is written as .csv, .tsv or .xlsx.")
+    frame = _with_totals_guarded(frame)
     if suffix == ".xlsx":
         if len(frame) > _SHEET_ROWS:
             raise InputError(f"{path}: a sheet holds {_SHEET_ROWS:,} rows. Write a .csv file.")
         write_workbook({Path(path).stem: frame}, path, overwrite=overwrite)
-        return
+    else:
+        write_delimited(frame, path, overwrite=overwrite)
+
+
+def write_delimited(frame: pd.DataFrame, path: str | Path, *, overwrite: bool = False) -> None:
+    """Write .tsv, or else CSV, with a guard on all text that a spreadsheet would run.
+
+    The file is UTF-8 with a byte-order mark, by which Excel knows it.
+    """
+    separator = "\t" if Path(path).suffix.lower() == ".tsv" else ","
+    frame = frame.rename(columns=lambda name: guarded(str(name)))
+    texts = list(frame.columns)
+    for k, (_, column) in enumerate(frame.items()):
+        if column.dtype.kind in "biuf":
+            continue
+        words = [value for value in column.unique() if isinstance(value, str)]
+        guards = {word: guarded(word) for word in words if guarded(word) != word}
+        if guards:
+            entries = [guards.get(value, value) for value in column.tolist()]
+            frame.isetitem(k, pd.Series(entries, frame.index, dtype=object))
+        texts += words
+    # Unquoted, another separator could start an entry: a;=1+1 would be a and a formula.
+    every_text = "".join(texts)
+    has_separator = any(mark in every_text for mark in "\t;," if mark != separator)
+    quoting = csv.QUOTE_NONNUMERIC if has_separator else csv.QUOTE_MINIMAL
     with whole_file(path, overwrite=overwrite) as scratch:
-        frame.to_csv(
-            scratch, sep="\t" if suffix == ".tsv" else ",", index=False, encoding="utf-8-sig"
-        )
+        frame.to_csv(scratch, sep=separator, index=False, encoding="utf-8-sig", quoting=quoting)
+
+
+def _with_totals_guarded(frame: pd.DataFrame) -> pd.DataFrame:
+    ends = [*frame.head(1).to_numpy().flat, *frame.tail(1).to_numpy().flat]
+    if not any(isinstance(entry, str) and is_label(entry) for entry in ends):
+        return frame
+    names = [str(k) for k in range(frame.shape[1])]
+    text = frame.astype(object).map(lambda entry: as_text(entry).strip()).astype(str)
+    text = text.set_axis(names, axis="columns").reset_index(drop=True)
+    totals = find_totals(text)
+    if totals is None:
+        return frame
+    labels = text[totals.column]
+    labels[totals.rows] = APOSTROPHE + labels[totals.rows]
+    frame = frame.copy()
+    frame.isetitem(names.index(totals.column), labels.to_numpy())
+    return frame
 
 
 def write_workbook(
@@ -64,10 +109,3 @@ def write_workbook(
                             raise InputError(f"'{text[:30]}…' is too long for a workbook.")
                         elif text:
                             sheet.write_string(n, k, text)
-
-
-def has_formulas(frame: pd.DataFrame) -> bool:
-    """Whether a spreadsheet that opened the table as CSV would take some text for a formula."""
-    columns = (column for _, column in frame.items() if column.dtype.kind not in "biuf")
-    texts = (pd.Series(c.dropna().unique()).astype(str) for c in (frame.columns, *columns))
-    return any((t.str.match(r"\s*[-+=@]\s*\S") & ~numerals.numeric(t)).any() for t in texts)

@@ -12,10 +12,12 @@ import pandas as pd
 
 from wugless.data import limits
 from wugless.data.text_file import File, lines, log, nfc
+from wugless.data.text_guard import APOSTROPHE, unguarded
 from wugless.errors import InputError, unknown
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _MARKS = "\t;,"  # commas lose a tie: they may be decimal, or in the text
+_QUOTED = re.compile(r'(?<![^\n\t;, ])"(?:[^"]|"")*+"')  # an entry, which may have several lines
 _EXTENT = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d+)"')
 
 
@@ -43,32 +45,37 @@ def _separator(head: list[str]) -> str:
     """The one that splits the longest run of lines into the same number of fields."""
     if head and re.match(r'"[^"]*" "', head[0]):
         return " "  # R's write.table
+    unquoted = _QUOTED.sub("x", "\n".join(head)).split("\n")
 
     def run(mark: str) -> int:
-        quoted = re.compile(r'"[^"]*"')
-        widths = (quoted.sub("", line).count(mark) for line in head if line.strip())
+        widths = (line.count(mark) for line in unquoted if line.strip())
         return max((len(list(same)) for width, same in groupby(widths) if width), default=0)
 
     return max(_MARKS, key=run)
 
 
 def _delimited(text: Iterator[str], mark: str, file: File) -> Iterator[tuple[int, list[str]]]:
-    bare_na = re.compile(f'("[^"]*")|(?<![^{mark}])NA(?![^{mark}])')
+    bare_na = re.compile(f'("[^"]*"?)|(?<![^{mark}])NA(?![^{mark}])')
     all_quoted = re.compile(f'"[^"]*"(?:{mark}"[^"]*")+')
 
     def prepared() -> Iterator[str]:
         """R quotes all text, so under its header a bare NA is a missing value, not a word."""
         from_r = False
-        for n, line in enumerate(text):
-            from_r = from_r or (n == 0 and all_quoted.fullmatch(line) is not None)
-            if from_r and "NA" in line and '"' in line:
+        for n, line in enumerate(text, 1):
+            from_r = from_r or (n == 1 and all_quoted.fullmatch(line) is not None)
+            starts_row = n == start  # and so is not inside an entry of several lines
+            if starts_row and from_r and "NA" in line and '"' in line:
                 line = bare_na.sub(lambda found: found[1] or '""', line)
-            yield "\n" if line.startswith(("```", "sep=")) else line + "\n"
+            if starts_row and line.startswith(("```", "sep=")):
+                line = ""
+            yield line + "\n"
 
     reader = csv.reader(prepared(), delimiter=mark, skipinitialspace=True, strict=True)
     start = 1
     try:
         for row in reader:
+            if APOSTROPHE in "".join(row):
+                row = [unguarded(entry) for entry in row]
             yield start, row
             start = reader.line_num + 1
     except csv.Error as error:
@@ -84,9 +91,9 @@ def _frame_rows(frame: pd.DataFrame) -> Iterator[tuple[int, list[str]]]:
     if frame.index.names != [None] or pd.api.types.is_string_dtype(frame.index):
         unnamed = frame.index.names == [None]
         frame = frame.reset_index(names="" if unnamed else None, allow_duplicates=True)
-    yield 0, [_text(name) for name in frame.columns]
+    yield 0, [as_text(name) for name in frame.columns]
     for n, row in enumerate(frame.itertuples(index=False, name=None), 1):
-        yield n, [_text(value) for value in row]
+        yield n, [as_text(value) for value in row]
 
 
 def _sheet_rows(file: File) -> Iterator[tuple[int, list[str]]]:
@@ -112,7 +119,7 @@ def _sheet_rows(file: File) -> Iterator[tuple[int, list[str]]]:
         if len(names) > 1:
             log.info(f"{file.name}: read the sheet '{sheet.name}'; --sheet chooses another.")
         for n, row in enumerate(sheet.iter_rows(), 1):
-            yield n, [_text(value) for value in row]
+            yield n, [as_text(value) for value in row]
 
 
 def _refuse_oversized(file: File) -> None:
@@ -130,7 +137,8 @@ def _refuse_oversized(file: File) -> None:
                     limits.within(2 * limits.MAX_ENTRIES, width * int(extent[2]), "entries", file)
 
 
-def _text(value: object) -> str:
+def as_text(value: object) -> str:
+    """An entry of a DataFrame or a workbook, as it would stand in a text file."""
     if isinstance(value, str):
         return nfc(value)
     if value is None or value is pd.NA or value is pd.NaT:

@@ -3,7 +3,6 @@
 import codecs
 import gzip
 import io
-import json
 import logging
 import re
 import unicodedata
@@ -15,6 +14,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal, Self
 
+import chardet
+
 from wugless.data import limits
 from wugless.errors import InputError
 
@@ -22,7 +23,7 @@ log = logging.getLogger("wugless.reading")  # what was skipped or assumed; comma
 COMMENTS = ("#", "```")
 _STRESS = re.compile("(?<=[а-яіїєґ])[\u0300\u0301]")
 _CYRILLIC, _HEAD = "cp1251", 200_000
-_FEWEST_LETTERS = 50  # with fewer, chardet can take Greek or French for Russian
+_FEWEST_LETTERS = 50  # with fewer, chardet can take Hebrew for Russian
 _UTF8_LETTERS = re.compile(rb"(?:[\xc2-\xdf][\x80-\xbf]){2}")  # in Windows-1251, junk like РїРё
 
 
@@ -121,22 +122,19 @@ def blocks(source: FileSource, limit: int | None = None) -> Iterator[str]:
 
 
 def _encoding(head: bytes) -> str:
-    """Unicode, unless the bytes are not UTF-8 and chardet reads them as Windows-1251 does.
+    """chardet's answer if it is UTF-16 or Windows-1251, and else UTF-8, which refuses the others.
 
-    Its other answers are not taken: it too often confuses the Latin code pages.
+    chardet must be free to name any encoding. Offered only these three, it takes Greek, Spanish
+    and KOI8-R alike for Windows-1251.
     """
-    unicode = json.detect_encoding(head)
-    try:
-        codecs.getincrementaldecoder(unicode)().decode(head)
-    except UnicodeError:
-        if unicode != "utf-8" or sum(byte > 127 for byte in head) < _FEWEST_LETTERS:
-            raise
-        import chardet
-
-        guess = chardet.detect(head, compat_names=False)["encoding"]
-        if guess and head.decode(guess) == head.decode(_CYRILLIC):
-            return _CYRILLIC
-    return unicode
+    found = chardet.detect(head, compat_names=False)["encoding"] or "utf-8"
+    if found.startswith("utf-16"):
+        return found
+    # Several Cyrillic code pages share most of their letters, and chardet may name any of them.
+    is_cyrillic = head.decode(found, "replace") == head.decode(_CYRILLIC, "replace")
+    if is_cyrillic and len(head) - len(head.decode("ascii", "ignore")) >= _FEWEST_LETTERS:
+        return _CYRILLIC
+    return "utf-8"
 
 
 def lines(source: FileSource, limit: int | None = None) -> Iterator[str]:
