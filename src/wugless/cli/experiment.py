@@ -39,7 +39,7 @@ def experiment(
 ) -> None:
     """Model the subjects of an artificial-grammar experiment."""
     results = fitting.fit_results(
-        "experiment", ["effects", "rates", "statistics", "subjects", "predictions"]
+        "experiment", ["effects", "rates", "statistics", "subjects", "outcomes", "predictions"]
     )
     model = wl.models.Experiment(
         suffix=suffix, max_errors=max_errors, min_uses=min_uses, priors=fitting.priors

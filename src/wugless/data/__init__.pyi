@@ -39,4 +39,4 @@ from .tables import Table as Table
 from .tables import read_table as read_table
 from .text_file import File as File
 from .trials import Trials as Trials
-from .trials import read_trials as read_trials
+from .trials_table import read_trials as read_trials

@@ -11,7 +11,7 @@ from wugless.data.counts import Counts
 from wugless.data.counts_table import read_counts
 from wugless.data.grammar_sets import GRAMMAR_SETS
 from wugless.data.loans import read_loans
-from wugless.data.trials import read_trials
+from wugless.data.trials_table import read_trials
 from wugless.errors import unknown
 
 EMBEDDED = Path(__file__).with_name("embedded")

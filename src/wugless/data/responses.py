@@ -2,57 +2,57 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+from wugless.data.alignment import Division, best_division, final_of, plain_division
 from wugless.data.pairs import Pairs
 from wugless.data.segments import Word
+from wugless.data.sound_classes import is_velar
 
 NO_SUFFIX = "∅"
 OTHER_SUFFIX = "other"
 
 _RUSSIAN_TRIGGERS = ("i", "ik", "ek", "ok")
-_VELARS = frozenset("kgxɣ")
-_PALATALS = frozenset("ʃʒɕʑʂʐ")
+_RARE = 0.05  # a suffix with a smaller share of the commonest one's uses may be a slip
 
 
 class Response(NamedTuple):
     suffix: str
     palatalized: bool
 
+    @classmethod
+    def of(cls, final: str, division: Division | None) -> Self:
+        """The coding of a form whose item ends in `final`."""
+        if division is None:
+            return cls(OTHER_SUFFIX, False)
+        return cls("".join(division.suffix) or NO_SUFFIX, division.palatalizes(final))
+
     def __str__(self) -> str:
         return f"{'palatalized' if self.palatalized else 'unchanged'} + {self.suffix}"
 
 
-def is_velar(segment: str) -> bool:
-    return segment[0] in _VELARS
+def divide_responses(items: Sequence[Word], responses: Sequence[Word]) -> list[Division | None]:
+    """Align each response with its item. One that cannot be aligned gives None.
 
-
-def is_palatal(segment: str) -> bool:
-    """Whether it is a hushing fricative or affricate, such as ʃ, tʃ or dʑ."""
-    return not _PALATALS.isdisjoint(segment)
+    The plain responses show which suffixes are in use, and those settle the doubtful ones: latsi
+    is lat + si where other stems take -si, and has t → ts where they take only -i.
+    """
+    pairs = Counter(zip(items, responses, strict=True))
+    divisions = {pair: plain_division(*pair) for pair in pairs}
+    uses: Counter[Word] = Counter()
+    for pair, division in divisions.items():
+        if division:
+            uses[division.suffix] += pairs[pair]
+    least = _RARE * max(uses.values(), default=0)
+    known = {suffix for suffix, count in uses.items() if count >= least}
+    for pair, division in divisions.items():
+        divisions[pair] = division or best_division(*pair, known)
+    return [divisions[pair] for pair in zip(items, responses, strict=True)]
 
 
 def code_responses(items: Sequence[Word], responses: Sequence[Word]) -> list[Response]:
-    """The suffix is what follows the item's last segment, or the segment that stands in its place.
-
-    Where the rest of the item was not repeated faithfully, it is the one of the other
-    responses' suffixes that the form ends in.
-    """
-    pairs = list(zip(items, responses, strict=True))
-    aligned = [len(r) >= len(i) and r[: len(i) - 1] == i[:-1] for i, r in pairs]
-    suffixes = {r[len(i) :] for (i, r), ok in zip(pairs, aligned, strict=True) if ok}
-    # A suffix that holds another, as tʃi in blik-tʃi, would swallow the stem's last consonant.
-    simple = [s for s in suffixes if s and not any(s[k:] in suffixes for k in range(1, len(s)))]
-    coded = []
-    for (item, form), ok in zip(pairs, aligned, strict=True):
-        ends = [len(form) - len(s) for s in simple if len(form) > len(s) and form[-len(s) :] == s]
-        if not ok and not ends:
-            coded.append(Response(OTHER_SUFFIX, False))
-            continue
-        at = len(item) if ok else min(ends)
-        changed = is_palatal(form[at - 1]) and not is_palatal(item[-1])
-        coded.append(Response("".join(form[at:]) or NO_SUFFIX, changed))
-    return coded
+    """The coding of a lexicon's or a learner's forms. One that cannot be aligned is 'other'."""
+    return list(map(Response.of, map(final_of, items), divide_responses(items, responses)))
 
 
 def palatalizing_suffixes(pairs: Pairs) -> tuple[str, ...]:

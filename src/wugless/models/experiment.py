@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from wugless.data.counts import Floats
-from wugless.data.trials import Trials, read_trials
+from wugless.data.trials import Trials
+from wugless.data.trials_table import read_trials
 from wugless.errors import InputError, unknown
 from wugless.models import experiment_effects, experiment_statistics
 from wugless.models.base import Statistics, summary

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from wugless.report.coding import coding_section
 from wugless.report.descriptions import SIMULATED
 from wugless.report.page import Listing, Plot, Report, Section
 from wugless.report.style import BLUE, GREY, panels, styled
@@ -42,7 +43,8 @@ def of_ranking(ranking: "Ranking") -> Report:
         )
     key = (
         "elpd is the expected log-probability of what is held out, and elpd_diff the distance "
-        "below the best, with standard error dse. unreliable counts Pareto k above 0.7."
+        "below the best, with standard error dse. The standard errors allow for responses that "
+        "share a subject, an item or another group. unreliable counts Pareto k above 0.7."
     )
     distances = Plot(
         _distances(table, first.simulated), "Distance below the best, with two standard errors."
@@ -54,6 +56,7 @@ def of_ranking(ranking: "Ranking") -> Report:
         terms = pd.concat({name: fit.table() for name, fit in fits.items()}, names=["learner"])
         plot = Plot(_shares(responses, first.simulated), caption)
         sections.append(Section("Responses", [plot, Listing(terms.reset_index(0))]))
+        sections.append(coding_section(first.data.trials))
     lines = [f"{name}. {check}" for name, own in checks.items() for check in own]
     methods = [
         "Held-out predictions are by Pareto-smoothed importance sampling (Vehtari, Gelman & Gabry "

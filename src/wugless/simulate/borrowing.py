@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from wugless.data.counts import Floats
 from wugless.data.pairs import Pairs
-from wugless.data.responses import code_responses, is_velar
+from wugless.data.responses import code_responses
 from wugless.data.segments import Word
+from wugless.data.sound_classes import is_velar
 from wugless.errors import InputError
 from wugless.learners.grammar import Distribution, PairLearner
 

@@ -6,8 +6,9 @@ import numpy as np
 import xarray as xr
 
 from wugless.data.pairs import Pairs
-from wugless.data.responses import code_responses, is_velar
+from wugless.data.responses import code_responses
 from wugless.data.segments import Word
+from wugless.data.sound_classes import is_velar
 from wugless.errors import InputError
 from wugless.learners.grammar import normalized
 from wugless.simulate.borrowing import Speech

@@ -7,7 +7,7 @@ import pandas as pd
 
 from wugless.data.design import Design, paper_design
 from wugless.data.languages import VELARS
-from wugless.data.responses import is_palatal, is_velar
+from wugless.data.sound_classes import is_hushing, is_velar
 from wugless.data.trials import Trials
 from wugless.errors import InputError
 from wugless.learners.choices import bias_codes, choice_probabilities, respond
@@ -54,6 +54,7 @@ def experiment(
         chances = respond(grammar, lapse, temperature, bias)
     chosen = rng.multinomial(1, chances).argmax(-1).ravel()
     item = np.tile(np.arange(items), people)
+    outcomes = [[_final(final, c.palatalized) for c in design.candidates] for final in finals]
     forms = [
         ["".join(word[:-1]) + _final(word[-1], c.palatalized) + c.suffix for c in design.candidates]
         for word in design.words
@@ -65,6 +66,7 @@ def experiment(
             "item": np.array(design.items)[item],
             "final": np.array(finals)[item],
             "response": np.array(forms)[item, chosen],
+            "outcome": np.array(outcomes)[item, chosen],
             "suffix": np.array([c.suffix for c in design.candidates])[chosen],
             "palatalized": np.array([c.palatalized for c in design.candidates])[chosen],
             "velar": velar[item],
@@ -75,6 +77,6 @@ def experiment(
 
 
 def _final(segment: str, palatalized: bool) -> str:
-    if not palatalized or is_palatal(segment):
+    if not palatalized or is_hushing(segment):
         return segment
     return VELARS["g" if segment in "bdgvz" else "k"]
