@@ -137,6 +137,7 @@ def test_the_command_counts_how_often_the_true_learner_wins(cli):
         ({}, ["--learner", "mgl"], "at least two"),
         ({}, ["--learner", "mlg"], "Did you mean 'mgl'"),
         ({}, ["--recovery", 5], "Give one of"),
+        ({}, ["other.nc", "--prior", "spread=HalfNormal(2)"], "would have no effect"),
     ],
 )
 def test_bad_input_is_refused(cli, trials, change, options, cause):

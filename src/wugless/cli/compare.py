@@ -79,16 +79,18 @@ def compare(
         raise wl.InputError("Give one of: a table of trials, saved fits, --simulate or --recovery.")
     if training and len(sources) != 1:
         raise wl.InputError("--training goes with a table of trials.")
+    saved = len(sources) > 1 or any(source.endswith(".nc") for source in sources)
+    if fitting.priors and (saved or recovery is not None):
+        raise wl.InputError("--prior would have no effect: saved fits and --recovery fit nothing.")
     people = {"subjects": subjects, **responding.given, "seed": seed}
     if recovery is not None:
         with results.working("Simulating experiments"):
-            design = wl.data.paper_design(items)
-            table = wl.studies.learner_recovery(learners, design, runs=recovery, **people)
+            table = wl.studies.learner_recovery(learners, items=items, runs=recovery, **people)
         settings = ", ".join(f"{name} {n}" for name, n in {"items": items, **people}.items())
         results.publish(wl.report.of_recovery(table, f"Settings: {settings}."), {TABLE: table})
         return
     files: dict[str, Any] = {}
-    if len(sources) > 1 or any(source.endswith(".nc") for source in sources):
+    if saved:
         ranking = wl.studies.rank_fits({source: wl.load(source) for source in sources})
     else:
         from wugless.inference.sampling import DiagnosticsWarning

@@ -20,6 +20,13 @@ def rates(
     overdispersion: Annotated[
         bool, Option("--overdispersion", help="Add an effect for each row of counts.")
     ] = False,
+    keep: Annotated[
+        list[str] | None,
+        Option(
+            metavar="GROUPING",
+            help="Give rates for this grouping's own levels, not for new ones. May be repeated.",
+        ),
+    ] = None,
     predict: Predict = None,
     *,
     fitting: Fitting,
@@ -28,5 +35,7 @@ def rates(
     results = fitting.fit_results(
         "rates", ["effects", "rates", "contrasts", "groups", "predictions"]
     )
-    model = wl.models.Rates(formula, overdispersion=overdispersion, priors=fitting.priors)
+    model = wl.models.Rates(
+        formula, overdispersion=overdispersion, keep=tuple(keep or ()), priors=fitting.priors
+    )
     fitting.publish(model, table_file(table), results, predict and table_file(predict))

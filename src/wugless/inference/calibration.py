@@ -21,6 +21,7 @@ from wugless.errors import InputError
 from wugless.inference.ranks import COVERAGES, DRAWS, LOG_LIKELIHOOD, Calibration
 from wugless.inference.result import Fit
 from wugless.inference.sampling import DiagnosticsWarning, fit
+from wugless.inference.unused_priors import refuse_unused_priors
 from wugless.models.base import Model, scalars
 from wugless.seeds import resolve_seed
 
@@ -56,6 +57,7 @@ def calibrate(
         raise InputError(f"draws must be at least {DRAWS}, not {draws}.")
     data, seed = model.prepared(data), resolve_seed(seed)
     model = model.resolved(data)
+    refuse_unused_priors(model, data)
     sampling = {"draws": draws, "tune": tune, "chains": _CHAINS}
     tasks = [runner.Task(_replicate, (model, data, sampling), seed, r) for r in range(replicates)]
     results: list[runner.Result] = []

@@ -1,14 +1,21 @@
 """Ranking fits by leave-one-out cross-validation (Vehtari, Gelman & Gabry 2017)."""
 
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 import xarray as xr
+from numpy.typing import NDArray
 
 from wugless.errors import InputError
 from wugless.inference.result import Fit
+from wugless.inference.standard_errors import (
+    independent_variance,
+    nested,
+    outermost,
+    shared_variance,
+)
 from wugless.models.base import chunks
 
 _VALUES_AT_ONCE = 4_000_000
@@ -22,7 +29,15 @@ def compare(fits: Mapping[str, Fit], *, hold_out: str | None = None) -> pd.DataF
     with standard errors `se` and `dse`. `p_loo` is the effective number of parameters.
     `unreliable` counts observations with a Pareto k above 0.7; `trusted` is the fit's diagnosis.
     With `hold_out`, as "item" or "subject", whole groups are left out in place of observations.
+
+    The standard errors allow for observations that share a subject, an item or any other grouping
+    that one of the models has, so they are about new subjects and items.
     """
+    return comparisons(fits, [hold_out])[0]
+
+
+def comparisons(fits: Mapping[str, Fit], hold_outs: Sequence[str | None]) -> list[pd.DataFrame]:
+    """The table of `compare` for each thing held out. They share most of their work."""
     if len(fits) < 2:
         raise InputError("A comparison needs at least two fits.")
     (first, reference), *others = ((k, fit.model.observed(fit.data)) for k, fit in fits.items())
@@ -35,27 +50,55 @@ def compare(fits: Mapping[str, Fit], *, hold_out: str | None = None) -> pd.DataF
         if not observed.equals(reference):
             raise InputError(f"'{first}' and '{name}' were fitted to different observed data.")
     size = len(reference["observed"])
-    loos = {
-        name: _groupwise(fit, hold_out) if hold_out else _pointwise(fit, fit.log_likelihood, size)
-        for name, fit in fits.items()
-    }
-    size = len(loos[first])
-    best = max((loo["elpd"] for loo in loos.values()), key=np.sum)
-    rows = [
-        {
+    singles = {name: _pointwise(fit, fit.log_likelihood, size) for name, fit in fits.items()}
+    clusters = [fit.model.clusters(fit.data) for fit in fits.values()]
+    groupings = outermost(labels for own in clusters for labels in own.values())
+    tables = []
+    for group in hold_outs:
+        if not group:
+            tables.append(_ranked(fits, singles, singles, groupings))
+            continue
+        loos = {name: _groupwise(fit, group) for name, fit in fits.items()}
+        held = clusters[0].get(group)
+        crossed = [codes for codes in groupings if held is None or not nested(codes, held)]
+        tables.append(_ranked(fits, loos, singles, crossed))
+    return tables
+
+
+def _ranked(
+    fits: Mapping[str, Fit],
+    loos: Mapping[str, pd.DataFrame],
+    singles: Mapping[str, pd.DataFrame],
+    groupings: Sequence[NDArray],
+) -> pd.DataFrame:
+    """`loos` has each fit's results for what is held out, and `singles` for single observations.
+
+    A held-out subject's score cannot be split among the items. So what the other `groupings` add
+    to a variance is always taken from the single observations.
+    """
+
+    def error(held_out: pd.Series, single: pd.Series) -> float:
+        own = independent_variance(held_out.to_numpy())
+        return np.sqrt(own + shared_variance(single.to_numpy(), groupings))
+
+    best = max(loos, key=lambda name: loos[name]["elpd"].sum())
+    rows = []
+    for name, loo in loos.items():
+        single = singles[name]["elpd"]
+        behind = loo["elpd"] - loos[best]["elpd"]
+        row = {
             "model": name,
             "elpd": loo["elpd"].sum(),
-            "se": np.sqrt(size) * loo["elpd"].std(ddof=0),
+            "se": error(loo["elpd"], single),
             "p_loo": (loo["lppd"] - loo["elpd"]).sum(),
-            "elpd_diff": (loo["elpd"] - best).sum(),
-            "dse": np.sqrt(size) * (loo["elpd"] - best).std(ddof=0),
+            "elpd_diff": behind.sum(),
+            "dse": error(behind, single - singles[best]["elpd"]),
             "unreliable": (loo["k"] > _MAX_PARETO_K).sum(),
             "trusted": fits[name].diagnosis.ok,
         }
-        for name, loo in loos.items()
-    ]
+        rows.append(row)
     table = pd.DataFrame(rows).sort_values("elpd", ascending=False).set_index("model")
-    return fits[first].labelled(table)
+    return next(iter(fits.values())).labelled(table)
 
 
 def _groupwise(fit: Fit, group: str) -> pd.DataFrame:

@@ -100,6 +100,13 @@ class Model[Data](ABC):
         values = model.rvs_to_values[model.observed_RVs[0]].eval(**_UNCOMPILED)
         return xr.Dataset({"observed": xr.DataArray(values)}, attrs={"given": "the predictors"})
 
+    def clusters(self, data: Data) -> dict[str, NDArray]:
+        """For each grouping, such as the subjects, a label for each observation.
+
+        Observations with one label are not independent, which `compare` allows for.
+        """
+        return {}
+
     def with_observed(self, data: Data, values: NDArray) -> Data:
         """`data`, labelled simulated, with a replicate from `simulate` as its observed values."""
         raise NotImplementedError(f"To be calibrated, {type(self).__name__} needs with_observed.")

@@ -20,6 +20,7 @@ from wugless.models.draws import thinned
 from wugless.models.experiment_design import experiment_design, population
 from wugless.models.multilevel.design import Regressors
 from wugless.models.multilevel.model import Multilevel, effects_table
+from wugless.models.multilevel.population import OVER_NEW, new_groupings
 
 if TYPE_CHECKING:
     from wugless.models.multilevel.outcomes import Outcomes
@@ -115,15 +116,9 @@ class Experiment(Multilevel[Trials]):
 
     def latent(self, data: Trials, draws: xr.Dataset, rng: np.random.Generator) -> xr.Dataset:
         """The population that subjects come from, and its mean rates by language and final."""
-        people = population(data, self.design(data), draws)
-        cells = data.frame[["language", "final"]]
-        rates = expit(self.predictor(data, draws)).reshape(-1, 2, len(data))
-        for k, name in enumerate(("suffix_rate", "palatalization_rate")):
-            means = pd.DataFrame(rates[:, k].T).groupby([cells["language"], cells["final"]]).mean()
-            people[name] = (
-                means.rename_axis(columns="sample").stack().to_xarray().drop_vars("sample")
-            )
-        return people.transpose("sample", ...)
+        design = self.design(data)
+        by_final = experiment_effects.rates_by_final(data, design, draws)
+        return population(data, design, draws).merge(by_final, join="exact")
 
     def effects(self, data: Trials, draws: xr.Dataset) -> dict[str, Floats]:
         """The draws of the effects that answer the paper's questions."""
@@ -140,13 +135,24 @@ class Experiment(Multilevel[Trials]):
         design, codes = self.design(data), self.codes(data)
         people = population(data, design, draws)
         few = draws.isel(sample=slice(max(50, 5_000_000 // len(data))))
+        rates = experiment_effects.rates(data, self.latent(data, draws, rng))
         return {
-            "rates": experiment_effects.rates(people),
+            "rates": rates.assign(**{OVER_NEW: new_groupings(design)}),
             "statistics": experiment_statistics.table(data, codes, self.replicate(data, few, rng)),
             "subjects": experiment_effects.subjects(
                 data, codes, people, draws[design.variables[0]]
             ),
         }
+
+    def derived(self, data: Trials, draws: xr.Dataset) -> dict[str, Floats]:
+        values = {f"effect[{name}]": effect for name, effect in self.effects(data, draws).items()}
+        by_final = experiment_effects.rates_by_final(data, self.design(data), draws)
+        for (name, language), rate in experiment_effects.mean_rates(data, by_final).items():
+            values[f"rate[{name}, {language}]"] = rate
+        return values | self.spreads(data, draws)
+
+    def clusters(self, data: Trials) -> dict[str, NDArray]:
+        return {name: data.frame[name].to_numpy(str) for name in ("subject", "item")}
 
     def predict(
         self, fitted: Trials, data: Any, draws: xr.Dataset, rng: np.random.Generator

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 from numpy.typing import NDArray
-from scipy import stats
 from scipy.special import expit
 
 from wugless.data.counts import Floats
@@ -12,6 +11,8 @@ from wugless.data.subject_rates import RATES
 from wugless.data.trials import Trials
 from wugless.models.base import summary
 from wugless.models.experiment_statistics import tallies
+from wugless.models.multilevel.design import Regressors
+from wugless.models.multilevel.population import Parameters, normal_points
 
 LANGUAGE = "language effect on {}"
 WITHIN = "correlation of the two rates within a language"
@@ -24,7 +25,7 @@ UNCHANGED = "correlation of nonvelar_suffix with k→ki"
 SCHEMAS = "excess of the k→ki over the k→či correlation"
 
 # 256 evenly spread standard normal points stand for a language's population of subjects.
-_POINTS = stats.norm.ppf(stats.qmc.Sobol(4, scramble=False).random(256) + 0.5 / 256)
+_POINTS = normal_points(256, len(RATES))
 
 
 def effects(people: xr.Dataset) -> dict[str, Floats]:
@@ -57,13 +58,39 @@ def effects(people: xr.Dataset) -> dict[str, Floats]:
     }
 
 
-def rates(people: xr.Dataset) -> pd.DataFrame:
-    """The population's mean rates, on an average item."""
-    means = _rates(people).mean(axis=3)
+def rates_by_final(trials: Trials, design: Regressors, draws: xr.Dataset) -> xr.Dataset:
+    """Sample × language × final: the mean rates of new subjects on new items.
+
+    `suffix_rate` is the use of the suffix, and `palatalization_rate` is palatalization given it.
+    """
+    cells = trials.frame[["language", "final"]].reset_index(drop=True).drop_duplicates()
+    parameters = Parameters.of(design, draws)
+    arrays = {}
+    for name, first_row in (("suffix_rate", 0), ("palatalization_rate", len(trials))):
+        rows = first_row + cells.index.to_numpy()
+        arrays[name] = (("sample", "cell"), parameters.rate(design, rows))
+    labels = xr.Coordinates.from_pandas_multiindex(pd.MultiIndex.from_frame(cells), "cell")
+    return xr.Dataset(arrays, labels).unstack("cell").sortby(["language", "final"])
+
+
+def mean_rates(trials: Trials, by_final: xr.Dataset) -> dict[tuple[str, str], Floats]:
+    """The draws of each of the `RATES` in each language, with the finals mixed as in its trials."""
+    stages = ["suffix_rate", "suffix_rate", "palatalization_rate", "palatalization_rate"]
+    classes = [False, True, True, False]
+    values = {}
+    for name, stage, velar in zip(RATES, stages, classes, strict=True):
+        for language, own in trials.frame[trials.frame["velar"] == velar].groupby("language"):
+            shares = own["final"].value_counts(normalize=True)
+            cells = by_final[stage].sel(language=language, final=shares.index.to_numpy())
+            values[name, str(language)] = cells.values @ shares.to_numpy()
+    return values
+
+
+def rates(trials: Trials, by_final: xr.Dataset) -> pd.DataFrame:
+    """The mean rates of new subjects on new items."""
     rows = [
-        (name, language, *summary(means[i, :, k]).values())
-        for i, name in enumerate(RATES)
-        for k, language in enumerate(people["language"].values)
+        (name, language, *summary(values).values())
+        for (name, language), values in mean_rates(trials, by_final).items()
     ]
     return pd.DataFrame(rows, columns=["measure", "language", "rate", "lower", "upper"])
 

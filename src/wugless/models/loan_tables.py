@@ -1,5 +1,6 @@
 """The effects and rates of the loans model."""
 
+from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
@@ -10,8 +11,7 @@ from wugless.data.counts import Floats
 from wugless.data.loans import LABELS, LoanCounts
 from wugless.models.base import INTERVAL, summary
 from wugless.models.loan_design import OTHER, SHARPNESS, contexts
-
-USE, FAILURE = "use", "failure"
+from wugless.models.loan_population import FAILURE, USE, StemRates
 
 
 def effects(data: LoanCounts, beta: pd.DataFrame) -> dict[str, Floats]:
@@ -48,17 +48,24 @@ def temperature(beta: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame([values], columns=["median", "lower", "upper"])
 
 
-def rates(data: LoanCounts, use: Floats, palatalization: Floats) -> pd.DataFrame:
+def rates(data: LoanCounts, population: StemRates) -> pd.DataFrame:
     """Each suffix's mean `use` over stems like these, and the `failure` to palatalize before it."""
-    words, rows = data.words.assign(final=contexts(data.words, data), all="all"), []
-    for measure, values in ((USE, use), (FAILURE, 1 - palatalization)):
-        for suffix, own in words[~np.isnan(values[0])].groupby("suffix", sort=False):
-            for by in ("all", "final", "penultimate"):
-                for level, part in own.groupby(by):
-                    ends = summary(values[:, part.index].mean(axis=1)).values()
-                    rows.append((measure, suffix, by, level, len(part), *ends))
+    rows = []
+    for measure, suffix, by, level, members in sets_of_words(data):
+        ends = summary(population.mean(measure, members)).values()
+        rows.append((measure, suffix, by, level, len(members), *ends))
     columns = ["measure", "suffix", "by", "level", "stems", "rate", "lower", "upper"]
     return pd.DataFrame(rows, columns=columns)
+
+
+def sets_of_words(data: LoanCounts) -> Iterator[tuple[str, str, str, str, pd.Index]]:
+    """For each row of `rates`: the measure, the suffix, a column, its level, and those words."""
+    every = data.words.assign(final=contexts(data.words, data), all="all")
+    for measure, measured in ((USE, every), (FAILURE, every[every["alternates"]])):
+        for suffix, own in measured.groupby("suffix", sort=False):
+            for by in ("all", "final", "penultimate"):
+                for level, part in own.groupby(by):
+                    yield measure, str(suffix), by, str(level), part.index
 
 
 def words(data: LoanCounts, use: Floats, palatalization: Floats) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from wugless.data.counts import Floats
 from wugless.data.loans import LoanCounts
 from wugless.models.base import Statistics, summary
 from wugless.models.loan_design import OTHER, class_totals, contexts
-from wugless.models.loan_tables import FAILURE, USE
+from wugless.models.loan_population import FAILURE, USE, StemRates
 
 CUT = 10  # the paper drops words with this many tokens or fewer
 _RESAMPLES = 2000
@@ -29,15 +29,15 @@ _COLUMNS = [
 
 
 def tests(
-    data: LoanCounts, use: Floats, palatalization: Floats, own: Floats, rng: np.random.Generator
+    data: LoanCounts, population: StemRates, own: Floats, rng: np.random.Generator
 ) -> pd.DataFrame:
     """`observed` and `p` rest on raw shares, after the cut; `posterior` on all the stems.
 
-    Each is a difference between the population's mean rates, or else a rank correlation with the
-    words' `own` rates of palatalization.
+    Each is a difference between the population's mean rates, or else a rank correlation between
+    predictions and rates of palatalization. `own` holds the draws of each word's rate.
     """
-    known = np.where(data.counts < data.floors, 0, data.counts)
-    raw, latent, rows = _shares(data, known), {USE: use, FAILURE: 1 - palatalization}, []
+    raw = _shares(data, np.where(data.counts < data.floors, 0, data.counts))
+    rows = []
     for measure, label, test, first, second in _comparisons(data):
         a, b = raw[measure][first], raw[measure][second]
         if test == "Wilcoxon signed ranks":
@@ -46,9 +46,7 @@ def tests(
         observed = (
             (a.mean() - b.mean(), _p(test, a, b, rng)) if len(a) and len(b) else (np.nan,) * 2
         )
-        difference = latent[measure][:, first].mean(axis=1) - latent[measure][:, second].mean(
-            axis=1
-        )
+        difference = population.mean(measure, first) - population.mean(measure, second)
         sizes = f"{len(a)} and {len(b)}", f"{len(first)} and {len(second)}"
         rows.append(
             (
@@ -65,13 +63,21 @@ def tests(
         kept = words[~np.isnan(raw[FAILURE][words.index])]
         if kept["prediction"].nunique() > 1 and np.ptp(raw[FAILURE][kept.index]) > 0:
             test = stats.spearmanr(kept["prediction"], -raw[FAILURE][kept.index])
-            ranks = stats.rankdata(own[:, words.index], axis=1)
-            rho = stats.pearsonr(ranks, words["prediction"].rank().to_numpy(), axis=1).statistic
+            rho = _rank_correlation(own[:, words.index], words["prediction"].to_numpy(), rng)
             label = f"prediction against palatalization before -{suffix}"
             rows.append(
                 (label, "Spearman", str(len(kept)), *test, str(len(words)), *summary(rho).values())
             )
     return pd.DataFrame(rows, columns=_COLUMNS)
+
+
+def differences(data: LoanCounts, population: StemRates) -> dict[str, Floats]:
+    """The draws of each difference in `tests`, by name."""
+    values = {}
+    for measure, label, _, first, second in _comparisons(data):
+        difference = population.mean(measure, first) - population.mean(measure, second)
+        values[f"difference[{measure} {label}]"] = difference
+    return values
 
 
 def checks(data: LoanCounts, counts: Floats) -> Statistics:
@@ -136,6 +142,20 @@ def _comparisons(data: LoanCounts) -> Iterator[tuple[str, str, str, pd.Index, pd
             if len(pairs := places[[first, second]].dropna().astype(int)):
                 sets = pd.Index(pairs[first]), pd.Index(pairs[second])
                 yield FAILURE, f"before -{first} vs -{second}", "Wilcoxon signed ranks", *sets
+
+
+def _rank_correlation(rates: Floats, predictions: Floats, rng: np.random.Generator) -> Floats:
+    """Spearman's ρ in the population, from draw × word and a prediction for each word.
+
+    With many tokens, these words' own ρ is known exactly, and is never quite 0. So each draw
+    takes its own sample of the words, with replacement.
+    """
+    picked = rng.integers(len(predictions), size=rates.shape)
+    middle = (len(predictions) + 1) / 2
+    x = stats.rankdata(predictions[picked], axis=1) - middle
+    y = stats.rankdata(np.take_along_axis(rates, picked, axis=1), axis=1) - middle
+    scale = np.sqrt((x * x).sum(axis=1) * (y * y).sum(axis=1))
+    return np.divide((x * y).sum(axis=1), scale, out=np.zeros(len(scale)), where=scale > 0)
 
 
 def _p(test: str, a: Floats, b: Floats, rng: np.random.Generator) -> float:

@@ -19,14 +19,15 @@ from wugless.models import loan_tables, loan_tests
 from wugless.models.base import Statistics
 from wugless.models.draws import thinned
 from wugless.models.loan_design import choice_and_palatalization, loan_design
+from wugless.models.loan_population import KEPT, StemRates
 from wugless.models.multilevel.design import Regressors
 from wugless.models.multilevel.model import Multilevel, effects_table
+from wugless.models.multilevel.population import OVER_NEW, new_groupings
 
 if TYPE_CHECKING:
     from wugless.models.multilevel.outcomes import Outcomes
 
 _DRAWS = 800
-_STEMS = 20  # new stems like each real one, which stand for the population
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -129,20 +130,29 @@ class Loans(Multilevel[LoanCounts]):
         if self.prediction:
             tables["temperature"] = loan_tables.temperature(draws["beta"].to_pandas())
         draws = thinned(draws, _DRAWS)
-        design, beta = self.design(data), draws["beta"].values
+        design = self.design(data)
         own = choice_and_palatalization(data, self.predictor(data, draws))
-        general = np.zeros(np.shape(own))
-        for _ in range(_STEMS):
-            general += choice_and_palatalization(
-                data, design.predictor(beta, design.effects(draws, rng))
-            )
-        use, palatalization = general / _STEMS
+        population = StemRates.of(data, design, draws).with_uncertain_mix(data, rng)
+        over = {OVER_NEW: new_groupings(design, KEPT)}
         return {
-            "rates": loan_tables.rates(data, use, palatalization),
-            "tests": loan_tests.tests(data, use, palatalization, own[1], rng),
+            "rates": loan_tables.rates(data, population).assign(**over),
+            "tests": loan_tests.tests(data, population, own[1], rng).assign(**over),
             "words": loan_tables.words(data, *own),
             **tables,
         }
+
+    def derived(self, data: LoanCounts, draws: xr.Dataset) -> dict[str, Floats]:
+        """Simulated counts keep their stems, so the mix of stems is taken as known."""
+        effects = loan_tables.effects(data, draws["beta"].to_pandas())
+        values = {f"effect[{name}]": effect for name, effect in effects.items()}
+        population = StemRates.of(data, self.design(data), draws)
+        for measure, suffix, by, level, words in loan_tables.sets_of_words(data):
+            values[f"{measure}[{suffix}, {by} {level}]"] = population.mean(measure, words)
+        return values | loan_tests.differences(data, population)
+
+    def clusters(self, data: LoanCounts) -> dict[str, NDArray]:
+        word, _ = np.nonzero(_known(data))
+        return {"stem": data.words["stem"].to_numpy(str)[word]}
 
     def predict(
         self, fitted: LoanCounts, data: Any, draws: xr.Dataset, rng: np.random.Generator

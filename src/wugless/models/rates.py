@@ -13,7 +13,7 @@ from scipy.special import expit, gammaln
 from wugless.data.counts import Floats
 from wugless.data.observations import Observations
 from wugless.data.tables import TableSource
-from wugless.errors import InputError
+from wugless.errors import InputError, unknown
 from wugless.models import rate_tables
 from wugless.models.base import Statistics, chunks, summary
 from wugless.models.formulas import matrices, reading
@@ -21,6 +21,7 @@ from wugless.models.formulas.response import response
 from wugless.models.formulas.syntax import parse
 from wugless.models.multilevel.design import Regressors
 from wugless.models.multilevel.model import Multilevel, effects_table
+from wugless.models.rate_contrasts import Averages
 
 if TYPE_CHECKING:
     from wugless.models.multilevel.outcomes import Outcomes
@@ -33,10 +34,13 @@ class Rates(Multilevel[Observations]):
     """successes ~ Binomial(trials, logistic(X·β + Σ Z·u)), for a file or a DataFrame.
 
     `overdispersion` adds a normal effect for each row of counts, as (1 | row) does in lme4.
+    Rates and contrasts average over new levels of every grouping. Those named in `keep` keep their
+    fitted levels instead, which suits a grouping whose levels are all in the data.
     """
 
     formula: str = field(kw_only=False)
     overdispersion: bool = False
+    keep: tuple[str, ...] = ()
 
     observed_name: ClassVar[str] = "successes"
     default_priors: ClassVar[Mapping[str, str]] = {
@@ -48,6 +52,8 @@ class Rates(Multilevel[Observations]):
     def __post_init__(self) -> None:
         super().__post_init__()
         parse(self.formula)
+        if isinstance(self.keep, str):
+            object.__setattr__(self, "keep", (self.keep,))
 
     def equations(self) -> list[str]:
         return [
@@ -69,6 +75,10 @@ class Rates(Multilevel[Observations]):
                 f"{data.source}: an effect for each row cannot be estimated from single trials. "
                 "Overdispersion needs counts, and a grouping needs levels with several rows."
             )
+        groupings = [group.name for group in self.design(data).groups]
+        for name in self.keep:
+            if name not in groupings:
+                raise unknown("grouping", name, groupings)
         return self
 
     def response(self, data: Observations) -> tuple[Floats, Floats, str]:
@@ -114,9 +124,14 @@ class Rates(Multilevel[Observations]):
     def details(
         self, data: Observations, draws: xr.Dataset, rng: np.random.Generator
     ) -> dict[str, pd.DataFrame]:
-        design = self.design(data)
-        rates, contrasts = rate_tables.rates(parse(self.formula), design, data, draws, rng)
-        return {"rates": rates, "contrasts": contrasts, "groups": rate_tables.groups(design, draws)}
+        groups = rate_tables.groups(self.design(data), draws)
+        return {**self._averages(data).tables(draws), "groups": groups}
+
+    def derived(self, data: Observations, draws: xr.Dataset) -> dict[str, Floats]:
+        return self.spreads(data, draws) | self._averages(data).quantities(draws)
+
+    def clusters(self, data: Observations) -> dict[str, NDArray]:
+        return {group.name: group.index for group in self.design(data).groups}
 
     def predict(
         self, fitted: Observations, data: Any, draws: xr.Dataset, rng: np.random.Generator
@@ -149,6 +164,9 @@ class Rates(Multilevel[Observations]):
         return rate_tables.checks(
             parse(self.formula), self.design(data), data, self.response(data)[1], values
         )
+
+    def _averages(self, data: Observations) -> Averages:
+        return Averages(parse(self.formula), self.design(data), data, self.keep)
 
     def _design(self, data: Observations) -> Regressors:
         return matrices.design(parse(self.formula), data, self.overdispersion)

@@ -96,9 +96,12 @@ class Responding(Model[Forecast]):
         return model
 
     def observed(self, data: Forecast) -> xr.Dataset:
-        labels = {name: ("trial", data.trials.frame[name].to_numpy(str)) for name in GROUPS}
+        labels = {name: ("trial", values) for name, values in self.clusters(data).items()}
         given = f"the candidates {', '.join(map(str, data.candidates))}"
         return xr.Dataset({"observed": ("trial", data.chosen), **labels}, attrs={"given": given})
+
+    def clusters(self, data: Forecast) -> dict[str, NDArray]:
+        return {name: data.trials.frame[name].to_numpy(str) for name in GROUPS}
 
     def with_observed(self, data: Forecast, values: NDArray) -> Forecast:
         chosen = pd.DataFrame(data.candidates).iloc[values.astype(int)]
@@ -148,6 +151,17 @@ class Responding(Model[Forecast]):
         shares = [_shares(data, self.simulate(data, few.isel(sample=at), rng)) for at in batches]
         observed = _shares(data, data.chosen[None]).iloc[0].rename("observed").reset_index()
         return {"responses": observed.assign(**summary(np.vstack(shares)))}
+
+    def derived(self, data: Forecast, draws: xr.Dataset) -> dict[str, Floats]:
+        """The shares about which those of `responses` are replicated."""
+        cells = _cells(data)
+        chances = _chances(data, cells, draws)
+        values = {}
+        for (language, kind), rows in _trials_by_kind(data).items():
+            shares = chances[:, cells.of_trial[rows]].mean(axis=1)
+            for candidate, share in zip(data.candidates, shares.T, strict=True):
+                values[f"share[{language}, {kind}, {candidate}]"] = share
+        return values
 
     def checks(self, data: Forecast, values: NDArray) -> Statistics:
         shares = _shares(data, values)
@@ -213,13 +227,18 @@ def _draw(chances: Any, rng: np.random.Generator) -> NDArray[np.int64]:
     return (chances.cumsum(axis=-1)[..., :-1] < rng.random((*chances.shape[:-1], 1))).sum(axis=-1)
 
 
-def _shares(data: Forecast, values: NDArray) -> pd.DataFrame:
-    """Data set × (language, stems, candidate)."""
+def _trials_by_kind(data: Forecast) -> dict[Any, NDArray]:
+    """The rows of each language's velar stems, and of its other stems."""
     frame = data.trials.frame
     stems = frame["velar"].map({True: "velar", False: "other"})
+    return frame.groupby([frame["language"], stems]).indices
+
+
+def _shares(data: Forecast, values: NDArray) -> pd.DataFrame:
+    """Data set × (language, stems, candidate)."""
     shares = {
         (language, kind, str(candidate)): (values[:, rows] == c).mean(axis=1)
-        for (language, kind), rows in frame.groupby([frame["language"], stems]).indices.items()
+        for (language, kind), rows in _trials_by_kind(data).items()
         for c, candidate in enumerate(data.candidates)
     }
     return pd.DataFrame(shares).rename_axis(columns=["language", "stems", "candidate"])

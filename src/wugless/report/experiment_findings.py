@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 from wugless.inference.result import Fit
 from wugless.models import experiment_effects as named
 from wugless.models.experiment import Experiment
+from wugless.models.multilevel.population import OVER_NEW
 from wugless.report.descriptions import KAPATSINSKI
 from wugless.report.findings import Findings, findings
 from wugless.report.intervals import LKJ, forest_figure, number, percent
@@ -29,8 +30,11 @@ def _findings(model: Experiment, fit: Fit) -> Findings:
         "observed and p are the paper's tests on raw rates. replicated is the same statistic in "
         "repeats of the experiment with new subjects, as the fitted model predicts them."
     )
+    means = "Mean rates of new subjects, on an average item."
+    if OVER_NEW in rates:
+        means = "Mean rates of new subjects, on new items with the same final consonants."
     sections = [
-        Section("Rates", [Plot(figures[0], people), Listing(rates, "Means over the population.")]),
+        Section("Rates", [Plot(figures[0], people), Listing(rates, means)]),
         Section("Effects", [Plot(figures[1], "Means and 95% intervals."), Listing(table)]),
         Section("The paper's statistics", [Listing(statistics, classical)]),
         Section("Subjects", [Listing(subjects)]),

@@ -5,14 +5,21 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from wugless.inference.result import Fit
-from wugless.models.loan_tables import FAILURE, USE
+from wugless.models.loan_population import FAILURE, USE
 from wugless.models.loan_tests import CUT
 from wugless.models.loans import Loans
+from wugless.models.multilevel.population import OVER_NEW
 from wugless.report.descriptions import KAPATSINSKI
 from wugless.report.findings import Findings, findings
 from wugless.report.intervals import forest, number, percent
 from wugless.report.page import Listing, Plot, Section
 from wugless.report.style import BLUE, GREY, ORANGE, panels, plain_log_ticks
+
+_POPULATION = "The intervals are about the population of stems that these were drawn from."
+_THESE_STEMS = (
+    "The intervals take these stems' mix of sounds as given, and a rank correlation is about "
+    "these words only. For the population, fit the model again."
+)
 
 
 @findings.register
@@ -32,12 +39,14 @@ def _findings(model: Loans, fit: Fit) -> Findings:
             f"The predictions' temperature is {number(tables['temperature'].iloc[0], 'median')}. "
             "Under 1, speakers differ between words more than the learner does."
         )
+    whom = _POPULATION if OVER_NEW in rates else _THESE_STEMS
     tests = (
-        f"observed and p are the paper's tests, on raw shares, and for failure only on words with "
-        f"over {CUT} tokens. posterior is that difference in the population, from all the stems."
+        "observed and p are the paper's tests, on raw shares, and for failure only on words with "
+        f"over {CUT} tokens. posterior is the model's estimate of the same, from all the stems. "
+        f"{whom}"
     )
     rate_plot = Plot(
-        _rate_figure(use, failure, fit.simulated), "Mean rates over stems, with 95% intervals."
+        _rate_figure(use, failure, fit.simulated), f"Mean rates with 95% intervals. {whom}"
     )
     word_plot = Plot(
         _word_figure(words.dropna(subset=FAILURE), fit.simulated),

@@ -29,7 +29,9 @@ def of_power(table: pd.DataFrame, source: str = "the stated source") -> Report:
                 f"in {percent(first, 'power')} of experiments, with a mean log Bayes factor of "
                 f"{first['log_bayes_factor']:.1f}."
             )
-    methods = f"{table['runs'].iloc[0]} experiments of each size were simulated from {source}. " + (
+    methods = f"{table['runs'].iloc[0]} experiments of each size were simulated from {source}, "
+    methods += "each with new subjects and new stems. "
+    methods += (
         "The model of wugless experiment was fitted to each, in one chain of 400 draws. An effect "
         "counts as found if its 95% interval excludes 0 on the side of its mean estimate."
         if by == "effect"

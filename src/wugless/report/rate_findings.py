@@ -6,8 +6,14 @@ from wugless.models.rates import Rates
 from wugless.report.findings import Findings, findings
 from wugless.report.intervals import LKJ, forest_figure, number, percent
 from wugless.report.page import Listing, Plot, Section
+from wugless.report.populations import averaged_over
 
 _NAMED = 8
+_SPREAD = (
+    " `difference` holds the spread between groups the same at both values, so it is 0 if the "
+    "effect is. `total_difference` is that of the two mean rates, which varying slopes can move "
+    "with no effect on average."
+)
 
 
 @findings.register
@@ -16,9 +22,9 @@ def _findings(model: Rates, fit: Fit) -> Findings:
     design, success = model.design(fit.data), model.response(fit.data)[2]
     slopes = effects[effects["term"].isin(set(design.fixed.names) - {INTERCEPT})]
     clear = slopes[(slopes["lower"] > 0) | (slopes["upper"] < 0)]
-    answer = [
-        f"The mean rate of {success} is {percent(rates.iloc[0])} in these {len(fit.data):,} rows."
-    ]
+    whom = averaged_over(rates, design)
+    mean = f"The mean rate of {success} is {percent(rates.iloc[0])}"
+    answer = [f"{mean} in rows like these {len(fit.data):,}{whom}."]
     if fit.data.missing:
         answer.append(f"{fit.data.missing:,} rows with missing values were left out.")
     if len(slopes):
@@ -42,15 +48,17 @@ def _findings(model: Rates, fit: Fit) -> Findings:
         "is for one unit. p_positive is the probability that the effect is above 0."
     )
     meaning = (
-        "The mean rate over the rows, had each one this value, with its other predictors and its "
-        "own groups' effects unchanged. A number is shown at its 10th, 50th and 90th percentiles."
+        f"The mean rate if every row had this value and kept its other predictors{whom}. "
+        "A number is shown at its 10th, 50th and 90th percentiles."
     )
     sections = [
         Section("Effects", [Listing(effects, key), Plot(figures[0], "Means and 95% intervals.")]),
         Section("Rates", [Plot(figures[1], meaning), Listing(rates)]),
     ]
     if len(contrasts):
-        caption = "The rate at `value` less the rate at `against`, and the same in log-odds."
+        caption = f"The rate at `value` less that at `against`, and the same in log-odds{whom}."
+        if "total_difference" in contrasts:
+            caption += _SPREAD
         sections.append(Section("Contrasts", [Listing(contrasts, caption)]))
     if len(groups):
         caption = "Each level's departure from the population, in log-odds."

@@ -51,7 +51,7 @@ def separating_designs(
 
     Each learner is the true one in `runs` experiments, and the rivals' lapse rate and temperature
     are inferred. `power` and `log_bayes_factor` are those of the `hardest` learner to recognise.
-    The default learners are rules and schemas.
+    The default learners are rules and schemas. Each run has new stems, unless a design sets them.
     """
     learners = {"rules": MGL(), "schemas": Schemas()} if learners is None else dict(learners)
     if len(learners) < 2:
@@ -97,10 +97,12 @@ def _one(
     rng: np.random.Generator,
 ) -> runner.Result:
     """True learner × run: its log Bayes factor over the best rival."""
-    design, margins = paper_design(items, **settings), np.empty((len(learners), runs))
-    for (k, true), run in product(enumerate(learners.values()), range(runs)):
-        seed = int(rng.integers(2**31))
-        trials = experiment(true, design, subjects=subjects, seed=seed, **responding)
-        marginals = evidence(trials, learners, design)["log_marginal"].to_numpy()
-        margins[k, run] = marginals[k] - np.delete(marginals, k).max()
+    margins = np.empty((len(learners), runs))
+    for run in range(runs):
+        design = paper_design(items, **{"stems": int(rng.integers(2**31)), **settings})
+        for k, true in enumerate(learners.values()):
+            seed = int(rng.integers(2**31))
+            trials = experiment(true, design, subjects=subjects, seed=seed, **responding)
+            marginals = evidence(trials, learners, design)["log_marginal"].to_numpy()
+            margins[k, run] = marginals[k] - np.delete(marginals, k).max()
     return {"margins": margins}

@@ -118,10 +118,9 @@ def _one(
     source: Any, subjects: int, items: int, responding: dict[str, Any], rng: np.random.Generator
 ) -> runner.Result:
     """Effect × (mean, lower, upper, the sign that the paper's test finds)."""
-    simulating, sampling = map(int, rng.integers(2**31, size=2))
-    trials = experiment(
-        source, paper_design(items), subjects=subjects, seed=simulating, **responding
-    )
+    simulating, sampling, stems = map(int, rng.integers(2**31, size=3))
+    design = paper_design(items, stems=stems)  # a learner's answers depend on the stems
+    trials = experiment(source, design, subjects=subjects, seed=simulating, **responding)
     model, values = Experiment(), np.full((len(_EFFECTS), 4), np.nan)
     try:
         model.resolved(trials)

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wugless.data.design import Design, designs_of, paper_design
+from wugless.data.design import ITEMS, Design, designs_of, paper_design
 from wugless.data.pairs import Pairs
 from wugless.data.trials import Trials
 from wugless.errors import InputError
-from wugless.inference.comparison import compare
+from wugless.inference.comparison import compare, comparisons
 from wugless.inference.result import Fit
 from wugless.inference.sampling import fit
 from wugless.learners.choices import forecast
@@ -39,9 +39,10 @@ class Ranking:
 
 def rank_fits(fits: Mapping[str, Fit], stand_ins: int = 0) -> Ranking:
     """By single observations, and by whole items and subjects if every model can."""
-    grouped = all(isinstance(one.model, Responding) for one in fits.values())
-    tables = {"trial" if grouped else "observation": compare(fits)}
-    tables |= {group: compare(fits, hold_out=group) for group in GROUPS if grouped}
+    if all(isinstance(one.model, Responding) for one in fits.values()):
+        tables = dict(zip(["trial", *GROUPS], comparisons(fits, [None, *GROUPS]), strict=True))
+    else:
+        tables = {"observation": compare(fits)}
     return Ranking(fits, pd.concat(tables, names=["held_out"]).reset_index(), stand_ins)
 
 
@@ -70,6 +71,7 @@ def learner_recovery(
     learners: Mapping[str, PairLearner] | None = None,
     design: Design | None = None,
     *,
+    items: int = ITEMS,
     runs: int = 200,
     seed: int | None = None,
     **subjects: Any,
@@ -77,17 +79,19 @@ def learner_recovery(
     """For `runs` experiments simulated from each learner: the share that each learner wins.
 
     The winner has the highest marginal likelihood by `wl.learners.evidence`; a tie is shared.
+    Without a `design`, each run has the paper's languages with new stems, and `items` novel words.
     `subjects` goes to `wl.simulate.experiment`.
     """
-    learners, design = _rivals(learners), design or paper_design()
+    learners = _rivals(learners)
     if not 1 <= runs <= MAX_EXPERIMENTS:
         raise InputError(f"The runs must be from 1 to {MAX_EXPERIMENTS:,}, not {runs}.")
-    seeds = iter(np.random.SeedSequence(resolve_seed(seed)).generate_state(runs * len(learners)))
+    rng = np.random.default_rng(resolve_seed(seed))
     wins = pd.DataFrame(0.0, pd.Index(list(learners), name="true"), list(learners))
-    for name, learner in learners.items():
-        for _ in range(runs):
-            trials = experiment(learner, design, seed=int(next(seeds)), **subjects)
-            scores = evidence(trials, learners, design)["log_marginal"]
+    for _ in range(runs):
+        taught = design or paper_design(items, stems=int(rng.integers(2**31)))
+        for name, learner in learners.items():
+            trials = experiment(learner, taught, seed=int(rng.integers(2**31)), **subjects)
+            scores = evidence(trials, learners, taught)["log_marginal"]
             best = scores > scores.max() - 1e-6
             wins.loc[name] += best / best.sum()
     return (wins / runs).reset_index().assign(runs=runs, simulated=True)

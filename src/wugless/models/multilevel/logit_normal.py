@@ -1,14 +1,15 @@
-"""The binomial likelihood with a normal effect integrated out."""
+"""The binomial likelihood and the mean rate, with a normal effect integrated out."""
 
 import math
 
 import numpy as np
 
 from wugless.data.counts import Floats
-from wugless.fastmath import kernel
+from wugless.fastmath import exp, kernel
 from wugless.models.multilevel.outcomes import softplus_logistic
 
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(21)
+_REACH = 8.0  # in standard deviations
 
 
 @kernel
@@ -44,3 +45,26 @@ def log_logit_normal(successes: Floats, trials: Floats, eta: Floats, sd: Floats)
 def _integrand(y: float, n: float, centre: float, sd: float, z: float) -> float:
     softplus, _ = softplus_logistic(centre + sd * z)
     return y * (centre + sd * z) - n * softplus - z * z / 2
+
+
+@kernel
+def logistic_mean(eta: Floats, sd: Floats) -> Floats:
+    """Draw × row: ∫ logistic(η + sd·z) φ(z) dz, the mean rate of a normal population.
+
+    By the trapezoidal rule, whose error for this integrand falls as exp(−2π²/(sd·step)) (Trefethen
+    & Weideman 2014, SIAM Review 56: 385–458). The step keeps it under 1e-6, however large `sd` is.
+    """
+    result = np.zeros(eta.shape)
+    for draw in range(eta.shape[0]):
+        step = 1.2 / max(sd[draw].max(), 1.5)
+        last = math.ceil(_REACH / step)
+        total_weight = 0.0
+        for node in range(-last, last + 1):
+            z = node * step
+            weight = math.exp(-z * z / 2)
+            total_weight += weight
+            for row in range(eta.shape[1]):
+                result[draw, row] += weight / (1 + exp(-eta[draw, row] - sd[draw, row] * z))
+        for row in range(eta.shape[1]):
+            result[draw, row] /= total_weight
+    return result
