@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wugless as wl
+from wugless.data.trials_table import read_test_trials
 
 HEADER = "subject,language,item,response"
 
@@ -158,6 +159,13 @@ def test_saved_trials_keep_the_coding_that_they_were_fitted_with():
     saved["palatalized"] = ("trial", [False] * saved.sizes["trial"])
     first = wl.data.Trials.from_dataset(saved).outcomes().iloc[0]
     assert first.tolist() == ["k", "", "si", "not palatalized", 1, "mak → matsi"]
+
+
+def test_trials_to_predict_need_no_response_and_survive_a_bad_item(caplog):
+    rows = pd.DataFrame({"subject": "new", "language": "I", "item": ["/Nup/", "n#k", "zog"]})
+    frame = read_test_trials(rows, trials_of([])).frame
+    assert frame[["item", "velar"]].values.tolist() == [["nup", False], ["zog", True]]
+    assert "'n#k' has the segment '#'" in caplog.text
 
 
 def test_taught_pairs_are_coded_as_responses_are():

@@ -7,7 +7,7 @@ from typer import Argument, Option
 import wugless as wl
 from wugless.cli import options
 from wugless.cli.fitting import Fitting, Predict, with_fitting
-from wugless.cli.table_options import with_table_options
+from wugless.cli.table_options import table_file, with_table_options
 
 _EXCLUSIONS = "Exclusions"
 
@@ -38,12 +38,18 @@ def experiment(
     fitting: Fitting,
 ) -> None:
     """Model the subjects of an artificial-grammar experiment."""
+    from wugless.data.trials_table import read_test_trials
+
     results = fitting.fit_results(
         "experiment", ["effects", "rates", "statistics", "subjects", "outcomes", "predictions"]
     )
     model = wl.models.Experiment(
         suffix=suffix, max_errors=max_errors, min_uses=min_uses, priors=fitting.priors
     )
-    fitting.publish(
-        model, options.trials_from(trials), results, predict and options.trials_from(str(predict))
-    )
+    data = options.trials_from(trials)
+    to_predict = None
+    if predict and options.is_embedded(str(predict), "trials"):
+        to_predict = wl.data.load(str(predict))
+    elif predict:
+        to_predict = read_test_trials(table_file(str(predict)), data)
+    fitting.publish(model, data, results, to_predict)

@@ -65,6 +65,9 @@ def maxent(
     if map_only and not fitting.show_model:
         if by:
             raise wl.InputError("Variation needs sampling: leave out --map-only or --by.")
+        from wugless.inference.unused_priors import refuse_unused_priors
+
+        refuse_unused_priors(model.resolved(data), data)
         results.say(f"Read {data}")
         weights = model.map_table(data)
         weights = weights.assign(generated="yes") if data.generated else weights

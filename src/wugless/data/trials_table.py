@@ -63,6 +63,43 @@ def read_trials(source: TableSource) -> Trials:
     return trials
 
 
+def read_test_trials(source: TableSource, fitted: Trials) -> Trials:
+    """Trials to predict: a table of `subject`, `language`, `item` and maybe `final`.
+
+    Items are named as in the `fitted` trials, and responses are not read. An item that cannot be
+    read is named and left out.
+    """
+    table = read_table(source)
+    names = ["subject", "language", "item"]
+    frame = pd.DataFrame({name: table.labels(name) for name in names})
+    causes: dict[str, InputError] = {}
+    finals = {}
+    for row, text in _final_texts(table).items():
+        try:
+            finals[row] = final_of(transcribed(text))
+        except InputError as error:
+            causes.setdefault(text, table.error(row, _unreadable("item", error)))
+    if not finals:
+        raise next(iter(causes.values()))
+    for cause in causes.values():
+        log.warning(f"{cause} It is not predicted.")
+    frame = frame.join(pd.Series(finals, name="final"), how="inner")
+    as_written = frame["item"].isin(fitted.frame["item"])
+    frame["item"] = frame["item"].where(as_written, frame["item"].map(_label))
+    frame["velar"] = frame["final"].map(is_velar).astype(bool)
+    frame = frame.assign(response="", outcome="", suffix="", palatalized=False)
+    frame = frame.reindex(columns=COLUMNS).reset_index(drop=True)
+    return Trials(frame, table.source, is_simulated(table))
+
+
+def _label(item: str) -> str:
+    """An item as `read_trials` names it. With a `final`, it may be any label."""
+    try:
+        return "".join(transcribed(item))
+    except InputError:
+        return item
+
+
 def _complete_rows(table: Table, coded: bool) -> Table:
     absent = {name: missing_entries(table, name) for name in ("subject", "language", "item")}
     if coded:
@@ -146,17 +183,26 @@ def _words(table: Table, text: pd.Series) -> list[Word]:
         try:
             words[written] = transcribed(written)
         except InputError as error:
-            cause = str(error).partition(". ")[0].rstrip(".")
-            problem = f"column '{text.name}' must be in IPA or Russian Cyrillic. {cause}."
-            raise table.error(row, problem) from None
+            raise table.error(row, _unreadable(str(text.name), error)) from None
     return [words[written] for written in text]
 
 
+def _unreadable(column: str, error: InputError) -> str:
+    """The cause, without the advice on feature tables, which trials do not take."""
+    cause = str(error).partition(". ")[0].rstrip(".")
+    return f"column '{column}' must be in IPA or Russian Cyrillic. {cause}."
+
+
+def _final_texts(table: Table) -> pd.Series:
+    """For each row, the text that ends in the item's final."""
+    if not table.find("final"):
+        return table.column("item")
+    given = table.column("final")
+    return given.where(~numerals.absent(given), table.column("item"))
+
+
 def _finals(table: Table) -> pd.Series:
-    text = table.column("item")
-    if table.find("final"):
-        given = table.column("final")
-        text = given.where(~numerals.absent(given), text)
+    text = _final_texts(table)
     finals = pd.Series(map(final_of, _words(table, text)), text.index, name=text.name)
     _constant(table, finals, "item", "An item has one final consonant.")
     return finals

@@ -250,6 +250,19 @@ class MaxEnt(Model[Tableaux]):
         }
         return pd.DataFrame(labels | known).join(pd.concat(parts, ignore_index=True))
 
+    def derived(self, data: Tableaux, draws: xr.Dataset) -> dict[str, Floats]:
+        """The probability of each candidate in the first tableaux, as `predictions` gives it."""
+        part = _take(data, slice(_CHECKED))
+        harmony = self._harmony(part, draws, np.random.default_rng(0))  # no group is new
+        shares = np.exp(log_shares(harmony, part.starts))
+        return {f"probability[{row + 1}]": share for row, share in enumerate(shares.T)}
+
+    def clusters(self, data: Tableaux) -> dict[str, NDArray]:
+        """The tableaux of one subject, or of one word, are not independent."""
+        if not data.groups:
+            return {}
+        return {data.grouping: np.array(data.groups), WORD: np.array(data.inputs)}
+
     def checks(self, data: Tableaux, values: NDArray) -> Statistics:
         """A constraint's total violations would be no check: the weights are fitted to them."""
         flat, rows = values[:, *_places(data)], Contrasts.of(data)
