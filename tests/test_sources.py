@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import wugless as wl
 from wugless.data import limits
-from wugless.data.sources.word_counts import count_words
+from wugless.data.sources.word_counts import Corpus
 
 WORDS = st.text("abяʃ'", min_size=1, max_size=4)
 
@@ -132,36 +132,37 @@ def test_any_treebank_is_counted_exactly(write, words):
 def test_any_list_is_read_exactly(write, layout, tokens):
     tokens = {"the": 1234567, "of": 12, **tokens}
     text = "\n".join(layout.format(w=w, n=n) for w, n in tokens.items())
-    words = count_words(write(text), bool)
+    words = Corpus(write(text)).count()
     assert (words.tokens, words.floor) == (tokens, min(tokens.values()))
 
 
 def test_lists_with_headers_rates_and_several_words(write):
     def tokens(text, **options):
+        """A list of single words leaves the count of a phrase unknown: −1."""
         sheet = pd.DataFrame({"form": ["Ёж", "не вижу"]})
-        return wl.data.fill_counts(sheet, write(text), **options)["count"].tolist()
+        return wl.data.fill_counts(sheet, write(text), **options)["count"].fillna(-1).tolist()
 
-    assert tokens("Rank;Word;Freq\n1;еж;30\n2;ёж;4\n") == [34, 0]
-    assert tokens("My list\n\nword count\nёж 5\nуж 4\nа 3\n") == [5, 0]
-    assert tokens('# Made: 2020\n"ёж","1,200"\n"уж","4"\n"а","3"\n') == [1200, 0]
-    assert tokens("ёж, 5\nуж, 4\n") == [5, 0]
-    assert tokens("".join(f"{w} {n} 70\n" for n, w in enumerate(["ёж", *"abcde"], 1))) == [70, 0]
-    assert tokens("ёж 1\u00a0200\nуж 4\nа 3\n") == [1200, 0]
+    assert tokens("Rank;Word;Freq\n1;еж;30\n2;ёж;4\n") == [34, -1]
+    assert tokens("My list\n\nword count\nёж 5\nуж 4\nа 3\n") == [5, -1]
+    assert tokens('# Made: 2020\n"ёж","1,200"\n"уж","4"\n"а","3"\n') == [1200, -1]
+    assert tokens("ёж, 5\nуж, 4\n") == [5, -1]
+    assert tokens("".join(f"{w} {n} 70\n" for n, w in enumerate(["ёж", *"abcde"], 1))) == [70, -1]
+    assert tokens("ёж 1\u00a0200\nуж 4\nа 3\n") == [1200, -1]
     assert tokens("70\tне\t\tвижу\n8\tда\t,\tвижу\n") == [0, 70]
-    assert tokens("word,ipm\nёж,2.5\n", corpus_size=2e7) == [50, 0]
+    assert tokens("word,ipm\nёж,2.5\n", corpus_size=2e7) == [50, -1]
     with pytest.raises(wl.InputError, match="not per 1,000,000"):
         tokens("ёж 9000000\n", corpus_size=2e7)
 
 
 def test_the_opencorpora_list(reference):
-    words = count_words(reference / "corpora/opencorpora-unigrams.txt", bool)
+    words = Corpus(reference / "corpora/opencorpora-unigrams.txt").count()
     assert (words.tokens["в"], words.tokens["и"]) == (1287, 1073)
 
 
 def test_a_concordance_has_a_token_in_each_row(write, reference):
     header = (reference / "corpora/rnc-concordance-header.csv").read_text().strip()
     rows = [f'"";"";"он ""да""";" {w} ";' + ";".join(['"x"'] * 15) for w in ("Побежу́", "побежу")]
-    words = count_words(write("\n".join([header, *rows])), bool)
+    words = Corpus(write("\n".join([header, *rows]))).count()
     assert (words.tokens, words.floor) == ({"побежу": 2}, 1)
 
 
@@ -181,7 +182,7 @@ def test_any_ngram_file_is_read_exactly(write, version, grams):
     tagged = {f"{word}_VERB": years for word, years in grams.items()}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(limits, "MAX_LINE", 90)  # so that an n-gram's lines fall in several blocks
-        words = count_words(write(ngram_file(grams | tagged, version)), bool, years="2000-2002")
+        words = Corpus(write(ngram_file(grams | tagged, version)), years="2000-2002").count()
     expected = {w: sum(n for y, n in grams[w].items() if 2000 <= y <= 2002) for w in grams}
     assert (dict(words.tokens), words.floor) == (expected, 40)
 
@@ -330,4 +331,4 @@ def test_no_damaged_source_gives_a_traceback(write, start, junk, cut):
     with suppress(wl.InputError):
         assert wl.data.count(write(LIST, "list.txt"), paradigms=path).count.min() >= 0
     with suppress(wl.InputError):
-        assert count_words(path, bool).floor >= 1
+        assert Corpus(path).count().floor >= 1

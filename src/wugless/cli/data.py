@@ -59,7 +59,8 @@ def count(
     floor: options.SourceFloor = None,
     cells: options.Cells = None,
     attribute: Annotated[
-        list[str] | None, typer.Option(help="A feature or column to keep. May be repeated.")
+        list[str] | None,
+        typer.Option("--attribute", "--by", help="A feature or column to keep. May be repeated."),
     ] = None,
     overwrite: Overwrite = False,
     quiet: Quiet = False,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Option
 
@@ -27,6 +27,10 @@ class SourceOptions:
             "Whose forms to count in a frequency list, concordance or Google Ngram file: "
             "russian-verbs, russian-nouns, or a UniMorph, Paralex or other table."
         ),
+    ] = None
+    spelling: Annotated[
+        Literal["exact", "loose"] | None,
+        _option("Heed all diacritics of the forms, or none. Default: those that the list writes."),
     ] = None
     years: Annotated[str | None, _option("Of Google Books Ngrams, as in 1990-2019.")] = None
     corpus_size: Annotated[

@@ -9,6 +9,7 @@ from wugless.data.limits import MAX_COUNT
 from wugless.data.tables import Table
 from wugless.errors import InputError
 
+UNKNOWN = -1  # in place of a number of tokens
 _ADVICE = (
     "is fractional, but counts are whole numbers of tokens. For frequencies per million, give the "
     "number of words in the corpus with --corpus-size."

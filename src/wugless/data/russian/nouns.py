@@ -77,12 +77,13 @@ def paradigms(analyzer: "MorphAnalyzer", words: Iterable[str]) -> Iterator[Parad
             for n, at in parses
         )
 
-    def is_own(reading: tuple[str, int, int], lemma: str, cell: str) -> bool:
+    def is_own(reading: tuple[str, int, int], lemma: str, cells: set[str]) -> bool:
+        """Whether a reading is this noun in one of these cells."""
         stem, number, at = reading
-        if not (pattern := pattern_of(number)) or stem + pattern.endings[0] != lemma:
+        pattern = pattern_of(number)
+        if pattern is None or stem + pattern.endings[0] != lemma:
             return False
-        accusative = f"acc.{cell[-2:]}" if cell[:3] in ("nom", "gen") else cell
-        return pattern.cells[at] in (cell, accusative)
+        return pattern.cells[at] in cells
 
     entries: dict[str, dict[tuple[str, int], _Pattern]] = defaultdict(dict)
     for word in words:
@@ -99,13 +100,24 @@ def paradigms(analyzer: "MorphAnalyzer", words: Iterable[str]) -> Iterator[Parad
             forms["gen.pl"] = genitive_plurals(min(forms["dat.pl"]))
         homographs = {
             form
-            for cell, spellings in forms.items()
-            for form in spellings
-            if not all(is_own(reading, lemma, cell) for reading in readings(form))
+            for form, cells in _uses(forms).items()
+            if not all(is_own(reading, lemma, cells) for reading in readings(form))
         }
         kinds = zip(*((entry.gender, entry.animacy) for entry in own.values()), strict=True)
         gender, animacy = (values[0] if len(set(values)) == 1 else "both" for values in kinds)
         yield Paradigm(lemma, {"gender": gender, "animacy": animacy}, forms, homographs)
+
+
+def _uses(forms: dict[str, set[str]]) -> dict[str, set[str]]:
+    """The cells of each form, with the accusative that a nominative or a genitive stands for."""
+    uses = defaultdict(set)
+    for cell, spellings in forms.items():
+        case, number = cell.split(".")
+        for form in spellings:
+            uses[form].add(cell)
+            if case in ("nom", "gen"):
+                uses[form].add(f"acc.{number}")
+    return uses
 
 
 def _pattern(analyzer: "MorphAnalyzer", number: int) -> _Pattern | None:

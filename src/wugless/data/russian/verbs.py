@@ -92,7 +92,7 @@ def _paradigm(
         form
         for cell in CELLS
         for form in forms[cell]
-        if not all(_is_own(reading, infinitive, cell) for reading in analyzer.parse(form))
+        if not all(_is_own(reading, infinitive, forms) for reading in analyzer.parse(form))
     }
     attributes = {
         STEM_FINAL: _CONSONANTS.get(_end(min(stems)), "j"),  # a written vowel hides /j/: стро-ит
@@ -122,7 +122,9 @@ def _cell(reading: "Parse") -> str | None:
     return person + ("sg" if tag.number == "sing" else "pl")
 
 
-def _is_own(reading: "Parse", infinitive: str, cell: str) -> bool:
-    """Whether a reading is this verb in this cell. 'Let's …' is a use of the 1pl."""
-    hortative = cell == "1pl" and "incl" in reading.tag
-    return fold(reading.normal_form) == infinitive and (hortative or _cell(reading) == cell)
+def _is_own(reading: "Parse", infinitive: str, forms: dict[str, set[str]]) -> bool:
+    """Whether a reading is this verb in a cell that counts it. 'Let's …' is a use of the 1pl."""
+    cell = "1pl" if "incl" in reading.tag else _cell(reading)
+    if cell is None or fold(reading.normal_form) != infinitive:
+        return False
+    return fold(reading.word) in forms[cell]

@@ -1,28 +1,27 @@
 """Counts from whatever a user has."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from wugless.data.counts import Counts
 from wugless.data.counts_table import read_counts
-from wugless.data.frequencies import Scale
+from wugless.data.frequencies import UNKNOWN, Scale
 from wugless.data.sources import paradigm_table, paralex
+from wugless.data.sources.file_kinds import PARALEX, TABLE, TREEBANK, expanded, kind_of
+from wugless.data.sources.lexicon import Forms
+from wugless.data.sources.matching import Spelling, count_russian, match
 from wugless.data.sources.ngrams import Years
+from wugless.data.sources.notes import examples, number_of
 from wugless.data.sources.selection import Conditions, Files, Where, listed
 from wugless.data.sources.treebank import count_treebank
-from wugless.data.sources.word_counts import (
-    PARALEX,
-    TABLE,
-    TREEBANK,
-    count_words,
-    expanded,
-    kind_of,
-)
+from wugless.data.sources.word_counts import Corpus, WordCounts
 from wugless.data.tables import TableSource, read_table
-from wugless.data.tally import tally
-from wugless.data.text_file import File, fold, log
+from wugless.data.tally import Paradigm, tally
+from wugless.data.text_file import File, log
 from wugless.errors import InputError
 
 BUILT_IN = ("russian-verbs", "russian-nouns")
@@ -48,8 +47,8 @@ def count(
     kind, *others = dict.fromkeys(map(kind_of, files))
     if kind not in _TAKES:
         raise InputError(
-            f"{files[0].name} has no header, and looks like {kind}. Say whose forms to count with "
-            f"--paradigms: {', '.join(BUILT_IN)}, or a file of paradigms."
+            f"{files[0].name} looks like {kind}, not a table with the header 'lexeme'. Say whose "
+            f"forms to count with --paradigms: {', '.join(BUILT_IN)}, or a file of paradigms."
         )
     if others or (len(files) > 1 and kind != TREEBANK):
         raise InputError("Several files must all be treebanks, or be counted with --paradigms.")
@@ -58,7 +57,8 @@ def count(
     if kind == TREEBANK:
         return count_treebank(files, attributes=attributes, **given).floored(floor or 1)
     if kind == PARALEX:
-        return paralex.read_paralex(files[0], floor=floor, attributes=attributes, **given)
+        counts = paralex.read_paralex(files[0], floor=floor, attributes=attributes, **given)
+        return _having(counts, attributes)
     if "cells" in given:
         given["cells"] = listed(given["cells"])
     return read_counts(files[0], floor=floor or 1, attributes=attributes, **given)
@@ -72,6 +72,7 @@ def count_list(
     where: Conditions = (),
     cells: str | Sequence[str] | None = None,
     attributes: Sequence[str] = (),
+    spelling: Spelling | None = None,
     floor: int | None = None,
     years: Years | None = None,
     corpus_size: float | None = None,
@@ -79,26 +80,47 @@ def count_list(
 ) -> Counts:
     """Count the forms of `paradigms` in frequency lists, concordances or Google Books Ngrams.
 
-    `paradigms` is russian-verbs, russian-nouns, or a UniMorph, Paralex or other table, of which
-    `pos`, `where` and `cells` choose a part. Its other rows still show which forms are homographs.
-    The floor defaults to the least count in a list.
+    Parameters
+    ----------
+    sources
+        The files, which are parts of one corpus.
+    paradigms
+        russian-verbs, russian-nouns, or a UniMorph, Paralex or other table.
+    pos, where, cells
+        Choose a part of that table. Its other rows still show which forms are homographs.
+    attributes
+        Columns of that table to keep.
+    spelling
+        'exact' heeds all diacritics, and 'loose' none. By default, those are heeded that the list
+        writes.
+    floor
+        The least count that is listed. By default that of the list, or 40 in Google's files.
+    years
+        Those to count in Google's files, as in '1990-2019'.
+    corpus_size, per
+        The words in the corpus, if frequencies are `per` so many.
     """
-    corpus: dict[str, Any] = {"floor": floor, "years": years, "scale": Scale(corpus_size, per)}
+    corpus = Corpus(sources, floor, years, Scale(corpus_size, per))
     if not isinstance(paradigms, pd.DataFrame) and str(paradigms) in BUILT_IN:
-        if pos or where:
-            raise InputError(f"--pos and --where do not apply to {paradigms}; --cells does.")
-        counts = _count_russian(sources, str(paradigms), corpus)
+        if pos or where or spelling:
+            raise InputError(
+                f"--pos, --where and --spelling do not apply to {paradigms}; --cells does."
+            )
+        counts = _having(_count_russian(corpus, str(paradigms)), attributes)
         return counts if cells is None else counts.select(listed(cells))
     if isinstance(paradigms, pd.DataFrame) or _kind(File.of(paradigms)) != PARALEX:
         every = paradigm_table.read_forms(paradigms, attributes)
     else:
         every = paralex.read_forms(File.of(paradigms))
     forms = every.chosen(pos, Where.parse(where), cells)
-    words = count_words(sources, (set(forms.spellings()) - {""}).__contains__, **corpus)
-    found = forms.paradigms(every.homographs(), attributes, any(" " in w for w in words.tokens))
-    counted = {cell for paradigm in found for cell in paradigm.forms}
-    names = [cell for cell in forms.rows["cell"].unique() if cell in counted]
-    return tally(found, names, words.tokens, floor=words.floor, source=words.source)
+    wanted = forms.spellings().unique().tolist()
+    if not wanted:
+        raise InputError(f"{forms.source}: these cells have no forms.")
+    matched = match(wanted, every.spellings().unique().tolist(), corpus, spelling)
+    found = every.paradigms(forms, matched.spelling, attributes)
+    counts = _tallied(found, _countable_cells(forms, found, matched.words), matched.words)
+    _note_unlisted(forms.rows["lexeme"].unique().tolist(), counts)
+    return _having(counts, attributes)
 
 
 def _kind(file: File) -> str:
@@ -108,41 +130,108 @@ def _kind(file: File) -> str:
         raise InputError(f"{error} The built-in paradigms are {' and '.join(BUILT_IN)}.") from None
 
 
-def _count_russian(sources: Files, name: str, corpus: dict[str, Any]) -> Counts:
+def _having(counts: Counts, attributes: Sequence[str]) -> Counts:
+    """The counts, unless an attribute that was asked for is not there."""
+    for name in attributes:
+        counts.attribute(name)
+    return counts
+
+
+def _count_russian(corpus: Corpus, name: str) -> Counts:
     from wugless.data.russian import dictionary, nouns, verbs
 
-    analyzer, part = dictionary.analyzer(), nouns if name == "russian-nouns" else verbs
-    words = count_words(sources, part.candidates(analyzer), **corpus)
-    found = part.paradigms(analyzer, words.tokens)
-    return tally(found, part.CELLS, words.tokens, floor=words.floor, source=words.source)
+    analyzer = dictionary.analyzer()
+    part = nouns if name == "russian-nouns" else verbs
+    is_candidate = part.candidates(analyzer)
+    words = count_russian(corpus, lambda own: [word if is_candidate(word) else "" for word in own])
+    return _tallied(list(part.paradigms(analyzer, words.tokens)), part.CELLS, words)
+
+
+def _countable_cells(forms: Forms, paradigms: list[Paradigm], words: WordCounts) -> list[str]:
+    """Those in which some lexeme has a form that the list could hold."""
+    countable: set[str] = set()
+    for paradigm in paradigms:
+        for cell in paradigm.forms.keys() - countable:
+            if any(words.tokens[form] != UNKNOWN for form in paradigm.forms[cell]):
+                countable.add(cell)
+    cells = forms.rows["cell"].unique().tolist()
+    others = [cell for cell in cells if cell not in countable]
+    if others and len(countable) < 2:
+        raise InputError(
+            f"{forms.source}: too few cells have a form that {words.source} could list. The "
+            f"forms are such as {examples(forms.spellings().unique())}."
+        )
+    if others:
+        log.info(f"{forms.source}: left out cells with no form to count: {', '.join(others)}.")
+    return [cell for cell in cells if cell in countable]
+
+
+def _tallied(paradigms: list[Paradigm], cells: Sequence[str], words: WordCounts) -> Counts:
+    if not words.in_part:
+        return tally(paradigms, cells, words.tokens, floor=words.floor, source=words.source)
+    # The floor is over all years. In some of them, a listed form is exact however small its count
+    # is, and an unlisted one is still under the floor.
+    counts = tally(paradigms, cells, words.tokens, floor=1, source=words.source)
+    presence = {form: min(tokens, 0) or words.floor for form, tokens in words.tokens.items()}
+    exact = tally(paradigms, cells, presence, floor=1, source=words.source)
+    exact = exact.take(exact.lexemes.get_indexer(counts.lexemes))
+    floored = exact.floored(words.floor)
+    upper = counts.upper + floored.upper - exact.upper
+    unlisted_sets = exact.syncretic & (exact.syncretism.upper == 0)
+    sums = np.where(unlisted_sets, words.floor - 1, counts.syncretism.upper)
+    return replace(counts, upper=upper, syncretism=replace(counts.syncretism, upper=sums))
+
+
+def _note_unlisted(lexemes: list[str], counts: Counts) -> None:
+    kept = set(counts.lexemes)
+    unlisted = [lexeme for lexeme in lexemes if lexeme not in kept]
+    if unlisted:
+        log.info(
+            f"{counts.source}: left out {number_of(len(unlisted), 'lexeme')} with no listed form: "
+            f"{examples(unlisted)}."
+        )
 
 
 def fill_counts(
     sheet: TableSource,
     sources: Files,
     *,
+    spelling: Spelling | None = None,
     floor: int | None = None,
     years: Years | None = None,
     corpus_size: float | None = None,
     per: float = 1e6,
 ) -> pd.DataFrame:
-    """The sheet, with the `count` of each `form` in the sources, and their `floor`.
+    """The sheet, with the `count` of each `form` in the sources, and its `floor`.
 
-    A form that they do not list has a count of 0. The other columns are kept, as text.
+    A form that they do not list has a count of 0, and one that they could not list has none. The
+    other columns are kept, as text. The options are those of `count_list`.
     """
     table = read_table(sheet)
-    forms = [fold(form) for form in table.labels("form")]
-    words = count_words(
-        sources, set(forms).__contains__, floor=floor, years=years, scale=Scale(corpus_size, per)
-    )
-    counts = [words.tokens[form] for form in forms]
+    written = table.labels("form").tolist()
+    distinct = list(dict.fromkeys(written))
+    corpus = Corpus(sources, floor, years, Scale(corpus_size, per))
+    matched = match(distinct, distinct, corpus, spelling)
+    words = matched.words
+    forms = pd.Series([matched.spelling[form] for form in written])
+    tokens = np.array([words.tokens[form] for form in forms], np.int64)
+    once = tokens[~forms.duplicated()].clip(0).sum()
     log.info(
-        f"Read {words.source}: {sum(map(bool, counts)):,} of the {len(forms):,} forms in "
-        f"{table.source} are listed, with {sum(counts):,} tokens; the floor is {words.floor:,}."
+        f"Read {words.source}: {(tokens > 0).sum():,} of the {len(forms):,} forms in "
+        f"{table.source} are listed, with {once:,} tokens; the floor is {words.floor:,}."
     )
-    if not any(counts):
+    if not once:
         log.warning(f"Warning: {words.source} lists none of the forms. Is it the right corpus?")
-    if repeated := len(forms) - len(set(forms)):
-        log.info(f"{repeated:,} rows repeat a form, and each has all of its tokens.")
-    columns = {table.find("count") or "count": counts, table.find("floor") or "floor": words.floor}
-    return table.frame.assign(**columns).reset_index(drop=True)
+    repeated = forms[forms.duplicated()].unique()
+    if len(repeated):
+        log.info(
+            f"{table.source}: {words.source} cannot tell apart the rows of {examples(repeated)}. "
+            "Each has all the tokens of its spelling."
+        )
+    exact = words.in_part & forms.isin(words.tokens) & (tokens < words.floor)
+    counts = pd.array(tokens, "Int64") if UNKNOWN in tokens else tokens
+    columns = {
+        table.find("count") or "count": pd.Series(counts).mask(tokens == UNKNOWN),
+        table.find("floor") or "floor": np.where(exact, 1, words.floor),
+    }
+    return table.frame.reset_index(drop=True).assign(**columns)

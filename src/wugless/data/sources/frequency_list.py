@@ -16,7 +16,7 @@ from wugless.data.tables import Table
 from wugless.data.text_file import COMMENTS, File, blocks, log
 from wugless.errors import InputError
 
-_WORDS = ("word", "form", "wordform", "word_form", "token", "словоформа", "слово")
+_WORDS = ("word", "form", "wordform", "word_form", "token", "ngram", "словоформа", "слово")
 _COUNTS = ("count", "frequency", "freq", "tokens", "n", "частота", "ipm")
 
 type Entries = tuple[list[str], Ints]

@@ -1,6 +1,7 @@
 """Google Books Ngram files.
 
-Version 2 has a line for each n-gram and year: `ngram TAB year TAB matches TAB volumes`.
+Version 1 has a line for each n-gram and year: `ngram TAB year TAB matches TAB pages TAB volumes`.
+Version 2 has the same without the pages.
 Version 3 has a line for each n-gram: `ngram TAB year,matches,volumes TAB …`.
 """
 
@@ -11,12 +12,12 @@ from collections.abc import Callable, Iterator, Sequence
 from wugless.data.text_file import File, blocks, log
 from wugless.errors import InputError
 
-FLOOR = 40  # rarer n-grams are left out
-_YEAR = r"\t[12][0-9]{3}[\t,][0-9]{1,12}+[\t,][0-9]++"
+FLOOR = 40  # n-grams with fewer matches in all years together are left out
+_YEAR = r"\t[12][0-9]{3}(?:,[0-9]{1,12}+,[0-9]++|\t[0-9]{1,12}+(?:\t[0-9]++){1,2}+)"
 LINE = rf"[^\t\n]++(?:{_YEAR})++"
 _RUN = re.compile(r"([^\t\n]*+)(.*+\n(?:\1\t.*+\n)*+)")  # the lines of one n-gram
 _WELL_FORMED = re.compile(rf"(?:[^\t\n]*+(?:{_YEAR})++\n)++")
-_MATCHES = re.compile(r"\t([0-9]++)[\t,]([0-9]++)[\t,]")
+_MATCHES = re.compile(r"\t([0-9]++)[\t,]([0-9]++)(?:,|\t.*+)")
 _TAGGED = re.compile(
     r"_(?:NOUN|VERB|ADJ|ADV|PRON|DET|ADP|NUM|CONJ|PRT|X|ROOT|START|END|\.)(?:[_ ]|$)"
 )
@@ -38,28 +39,36 @@ def year_range(years: Years | None) -> range:
     return range(first, last + 1)
 
 
-def ngram_counts(file: File, wanted: Callable[[str], bool], years: range) -> Iterator[Counter[str]]:
-    """The matches of the wanted n-grams in these years, a part of the file at a time.
+def ngram_counts(
+    file: File, choose: Callable[[list[str]], list[str]], years: range
+) -> Iterator[Counter[str]]:
+    """The matches of the chosen n-grams in these years, a part of the file at a time.
 
     An n-gram tagged with a part of speech repeats matches of the untagged one, and is passed over.
+    One that occurs only in other years has 0 matches.
     """
     row = 1
     for block in blocks(file):
+        runs = list(_RUN.finditer(block))
+        _check(runs[-1], file, row)  # a file that was cut off shows it here
+        untagged = [run for run in runs if run[1] and not _TAGGED.search(run[1])]
         found: Counter[str] = Counter()
-        for run in _RUN.finditer(block):
-            ngram = run[1]
-            last = run.end() == len(block)  # where a file that was cut off shows it
-            counted = wanted(ngram) and not _TAGGED.search(ngram)
-            if (counted or last) and run[0].strip() and not _WELL_FORMED.fullmatch(run[2]):
-                row += block.count("\n", 0, run.start())
-                raise InputError(
-                    f"{file.name}, from row {row}: '{ngram[:40]}' is not followed by years, each "
-                    "with its matches and volumes."
-                )
-            if counted:
-                found[ngram] += sum(int(n) for y, n in _MATCHES.findall(run[2]) if int(y) in years)
+        for run, word in zip(untagged, choose([run[1] for run in untagged]), strict=True):
+            if word:
+                _check(run, file, row)
+                matches = _MATCHES.findall(run[2])
+                found[word] += sum(int(count) for year, count in matches if int(year) in years)
         row += block.count("\n")
         yield found
+
+
+def _check(run: re.Match[str], file: File, first_row: int) -> None:
+    if run[0].strip() and not _WELL_FORMED.fullmatch(run[2]):
+        row = first_row + run.string.count("\n", 0, run.start())
+        raise InputError(
+            f"{file.name}, from row {row}: '{run[1][:40]}' is not followed by years, each with its "
+            "matches and volumes."
+        )
 
 
 def warn_of_absent_parts(files: Sequence[File]) -> None:
@@ -69,6 +78,8 @@ def warn_of_absent_parts(files: Sequence[File]) -> None:
         parts = f"{len(numbered)} of the corpus's {int(numbered[0][1])} parts"
     elif len(files) < 26 and re.search(r"gram-20120701-", files[0].name):
         parts = "the parts for some initial letters"
+    elif len(files) == 1 and re.search(r"gram-20090715-", files[0].name):
+        parts = "the words of one part"
     else:
         return
     log.warning(f"Warning: only {parts} are given. Forms in the others count as absent.")

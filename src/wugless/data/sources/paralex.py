@@ -4,25 +4,25 @@ As the standard says, a frequency of 0 is a form that was not attested, and an e
 that was never counted. The mark #DEF# changes no count: it is carried along as a label.
 """
 
-import json
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from wugless.data.counts import DEFECTIVE, Counts, Ints
-from wugless.data.frequencies import Scale
-from wugless.data.limits import MAX_COUNT
-from wugless.data.plain_text import read_text
-from wugless.data.sources.paradigm_table import DEF, Forms
+from wugless.data.frequencies import UNKNOWN, Scale
+from wugless.data.sources.lexicon import DEF, Forms
+from wugless.data.sources.notes import examples, number_of
+from wugless.data.sources.paralex_package import Tables, read_tables
+from wugless.data.sources.repeated_counts import counted_once
 from wugless.data.sources.selection import Conditions, Where
-from wugless.data.tables import Table, loosely, read_table, unified
-from wugless.data.text_file import File, FileSource
+from wugless.data.tables import Table, loosely, unified
+from wugless.data.tally import tally_forms
+from wugless.data.text_file import File, FileSource, log
 from wugless.errors import InputError, unknown
 
-_TABLES = ("forms", "frequencies", "lexemes")
+_PLACE = ["lexeme", "cell"]
 
 
 def read_paralex(
@@ -36,86 +36,78 @@ def read_paralex(
     corpus_size: float | None = None,
     per: float = 1e6,
 ) -> Counts:
-    """Counts from a data set's folder, its package.json, or its table of forms.
+    """Counts from a Paralex data set, with each token counted once.
 
     They come from the frequencies table if it counts forms or cells of lexemes, and else from the
-    forms table. `where='source=NAME'` chooses among its sources. A cell that it does not list is
-    unknown, unless a `floor` says that it lies under that. Overabundant forms are added up.
+    forms table. Overabundant forms are added up.
+
+    Parameters
+    ----------
+    source
+        The data set's folder, its package.json, or its table of forms.
+    pos, where, cells
+        Choose rows. `where='source=NAME'` chooses among the sources of frequencies.
+    attributes
+        Columns of the forms or the lexemes to keep.
+    floor
+        The least count that is listed. With it, a form that the frequencies table lacks lies under
+        the floor; without it, its count is unknown.
+    corpus_size, per
+        The words in the corpus, if frequencies are `per` so many.
     """
-    file, conditions, scale = File.of(source), Where.parse(where), Scale(corpus_size, per)
-    tables = _tables(file)
-    forms = _forms(tables, file)
-    measured = _frequencies(tables, conditions.values.pop("source", None), scale, floor is not None)
-    forms = forms.chosen(pos, conditions, cells)
-    frame, names = forms.attributes(attributes), pd.Index(forms.rows["cell"].unique())
-    at = frame.index.get_indexer(measured["lexeme"]), names.get_indexer(measured["cell"])
-    kept = (at[0] >= 0) & (at[1] >= 0)
-    if "form_id" in measured:
-        kept &= measured["form_id"].isin(forms.rows["form_id"]).to_numpy()
-    at, tokens = (at[0][kept], at[1][kept]), measured["tokens"].to_numpy()[kept]
-    lower = np.zeros((len(frame), len(names)), np.int64)
-    np.add.at(lower, at, np.maximum(tokens, 0))
-    open_ = np.ones(lower.shape, bool)
-    open_[at] = False
-    open_[at[0][tokens < 0], at[1][tokens < 0]] = True
-    if open_.all():
+    file = File.of(source)
+    conditions = Where.parse(where)
+    scale = Scale(corpus_size, per)
+    tables = read_tables(file)
+    every = _forms(tables, file)
+    unlisted = UNKNOWN if floor is None else 0
+    measured = _measured(tables, every, conditions.values.pop("source", None), scale, unlisted)
+    forms = every.chosen(pos, conditions, cells)
+
+    rows = _each_token_once(measured, every.source)
+    homograph = every.read_elsewhere(forms, rows["form"])
+    # The total of a cell includes the tokens of any variant that was not chosen.
+    left_out = rows[rows["of_cell"]].drop(index=forms.rows.index, errors="ignore")
+    rows = rows.loc[forms.rows.index]
+    rows["homograph"] = homograph | rows["form"].isin(left_out["form"])
+    rows = _in_one_analysis(rows, forms)
+    if (rows["tokens"] == UNKNOWN).all():
         raise InputError(f"{forms.source}: the frequencies of these cells are all empty.")
-    upper = np.where(open_, MAX_COUNT, lower)
-    counts = Counts.between(lower, upper, open_, list(names), frame, forms.source)
-    return counts.floored(scale.floor(lower) if floor is None else floor)
+    names = list(forms.rows["cell"].unique())
+    counts = tally_forms(rows, names, forms.attributes(attributes), source=forms.source)
+    if floor is None:
+        floor = scale.floor(rows["tokens"].to_numpy())
+    return counts.floored(floor)
 
 
 def read_forms(file: File) -> Forms:
     """The paradigms alone, as they are spelt."""
-    tables = _tables(file)
-    tables["forms"][0].column("orth_form")
-    return _forms(tables, file)
+    return _spelt_forms(read_tables(file), file)
 
 
 def form_counts(file: File, scale: Scale) -> tuple[list[str], Ints]:
-    """The spellings that have a frequency, and their tokens."""
-    measured = _frequencies(_tables(file), None, scale, False)
-    rows = measured.merge(read_forms(file).rows, on="form_id" if "form_id" in measured else None)
-    rows = rows[rows["tokens"] >= 0]
-    return rows["form"].tolist(), rows["tokens"].to_numpy()
+    """Each spelling's tokens. Those of variants that were counted together are unknown."""
+    tables = read_tables(file)
+    forms = _spelt_forms(tables, file)
+    measured = _measured(tables, forms, None, scale, UNKNOWN)
+    rows = _in_one_analysis(_each_token_once(measured, forms.source), forms)
+    spellings = forms.spellings()
+    rows = rows.join(spellings.rename("spelling"), how="inner")
+    rows.loc[measured["form"][rows.index] != rows["spelling"], "tokens"] = UNKNOWN
+    rows = rows[~rows.duplicated("form") | (rows["tokens"] == UNKNOWN)]
+    return rows["spelling"].tolist(), rows["tokens"].to_numpy()
 
 
-def _tables(file: File) -> dict[str, list[Table]]:
-    """Each table, in the parts that it is cut into."""
-    path = Path(file)
-    if path.is_dir():
-        found = sorted(path.glob("*package.json")) or sorted(path.glob("*forms.csv*"))
-        if len(found) != 1:
-            raise InputError(
-                f"{file} is a folder, but not of CoNLL-U files or of one Paralex data set."
-            )
-        path = found[0]
-    if path.suffix.lower() == ".json":
-        paths = _resources(path)
-    else:
-        beside = {name: path.with_name(path.name.replace("forms", name)) for name in _TABLES}
-        paths = {n: [p] for n, p in beside.items() if n == "forms" or (p != path and p.exists())}
-    return {
-        name: [
-            read_table(replace(file, path=p) if name == "forms" else file.beside(p)) for p in own
-        ]
-        for name, own in paths.items()
-    }
-
-
-def _resources(path: Path) -> dict[str, list[Path]]:
-    text = read_text(path)
-    try:
-        resources = {r["name"]: r for r in json.loads(text)["resources"] if r["name"] in _TABLES}
-        parts = {
-            name: [*np.atleast_1d(r["path"]), *r.get("extrapaths", ())]
-            for name, r in resources.items()
-        }
-        paths = {name: [path.parent / p for p in own] for name, own in parts.items() if own}
-        paths["forms"]
-    except (ValueError, KeyError, TypeError, RecursionError):
-        raise InputError(f"{path} is not a Paralex package with a table of forms.") from None
-    return paths
+def _spelt_forms(tables: Tables, file: File) -> Forms:
+    table = tables["forms"][0]
+    if table.find("phon_form") and not table.find("orth_form"):
+        sounds = examples(table.column("phon_form").tolist())
+        raise InputError(
+            f"{table.source} has no column 'orth_form'. Its forms are in phonetic symbols "
+            f"({sounds}), which cannot be matched with spelt words."
+        )
+    table.column("orth_form")
+    return _forms(tables, file)
 
 
 def _joined(parts: list[Table]) -> pd.DataFrame:
@@ -123,16 +115,23 @@ def _joined(parts: list[Table]) -> pd.DataFrame:
     return pd.concat(frames, ignore_index=True).fillna("")
 
 
-def _forms(tables: dict[str, list[Table]], file: File) -> Forms:
+def _column(rows: pd.DataFrame, name: str) -> pd.Series:
+    """Empty if there is no such column."""
+    return rows[name] if name in rows else pd.Series("", rows.index, str)
+
+
+def _forms(tables: Tables, file: File) -> Forms:
     for table in tables["forms"]:
-        for name in ("form_id", "lexeme", "cell"):
-            text = table.labels(name)
-            table.refuse(text.duplicated() & (name == "form_id"), text, "is repeated.")
+        ids = table.labels("form_id")
+        table.refuse(ids.duplicated(), ids, "is repeated.")
+        table.labels("lexeme")
+        table.labels("cell")
     rows = _joined(tables["forms"])
     rows["cell"] = unified(rows["cell"])
-    spelt = rows.reindex(columns=["orth_form", "phon_form", "defectiveness_tag"], fill_value="")
-    rows["form"] = spelt["orth_form" if "orth_form" in rows else "phon_form"]
-    rows[DEFECTIVE] = (spelt == DEF).any(axis=1) | (spelt["defectiveness_tag"] != "")
+    spelt = _column(rows, "orth_form")
+    sounds = _column(rows, "phon_form")
+    rows["form"] = spelt if "orth_form" in rows else sounds
+    rows[DEFECTIVE] = (spelt == DEF) | (sounds == DEF) | (_column(rows, "defectiveness_tag") != "")
     if "lexemes" in tables:
         for table in tables["lexemes"]:
             table.labels("lexeme_id")
@@ -142,47 +141,110 @@ def _forms(tables: dict[str, list[Table]], file: File) -> Forms:
     return Forms(rows, Path(file).resolve().name)
 
 
-def _frequencies(
-    tables: dict[str, list[Table]], sources: set[str] | None, scale: Scale, floored: bool
+def _measured(
+    tables: Tables, forms: Forms, sources: set[str] | None, scale: Scale, unlisted: int
 ) -> pd.DataFrame:
-    """Lexeme, cell, tokens (−1 if unknown), and form_id if forms were counted one by one."""
-    forms = _joined(tables["forms"]).reindex(columns=["form_id", "lexeme", "cell"], fill_value="")
-    parts = tables.get("frequencies", [])
-    own = _measured(parts, scale) if parts else pd.DataFrame()
-    own = own.reindex(columns=["form", "lexeme", "cell", "source", "tokens"], fill_value="")
-    cells = unified(pd.concat([forms["cell"], own["cell"]])).to_numpy()
-    forms["cell"], own["cell"] = cells[: len(forms)], cells[len(forms) :]
-    own = own[(own["form"] != "") | ((own["lexeme"] != "") & (own["cell"] != ""))]
-    if own.empty:
+    """For each row of the forms: its lexeme, cell, form and tokens.
+
+    Where only the cell was counted, `of_cell` is true, and each of its rows has the cell's tokens
+    and all of its forms.
+    """
+    rows = forms.rows[_PLACE].assign(of_cell=False)
+    rows["form"] = forms.spellings().reindex(rows.index, fill_value="")
+    listed = _frequencies(tables.get("frequencies", []), forms, sources, scale)
+    if listed.empty:
         if not tables["forms"][0].find("frequency") or sources:
             raise InputError(
                 f"{tables['forms'][0].source} has no frequencies of forms"
                 f"{' by source' if sources else ''}. To count its forms in a corpus, give a "
                 "frequency list, and this data set as --paradigms."
             )
-        return forms.assign(tokens=_measured(tables["forms"], scale)["tokens"])
-    known = own["source"].str.casefold()
-    for name in sorted((sources or set()) - set(known)):
-        raise unknown("source of frequencies", name, own["source"].unique())
+        tokens = [scale.tokens(part, "frequency", empty=UNKNOWN) for part in tables["forms"]]
+        return rows.assign(tokens=np.concatenate(tokens))
+
+    by_form = listed[listed["form"] != ""].set_index("form")["tokens"]
+    by_cell = listed[listed["form"] == ""].set_index(_PLACE)["tokens"]
+    own = by_form.reindex(forms.rows["form_id"]).set_axis(rows.index)
+    total = by_cell.reindex(pd.MultiIndex.from_frame(rows[_PLACE])).set_axis(rows.index)
+    complete = (own >= 0).groupby([rows["lexeme"], rows["cell"]]).transform("all")
+    rows["of_cell"] = ~complete & (total >= 0)
+    tokens_listed = total.where(rows["of_cell"], own.fillna(total))
+    rows["tokens"] = tokens_listed.fillna(unlisted).astype(np.int64)
+    variants = rows[rows["of_cell"] & rows.duplicated(_PLACE, keep=False)].groupby(_PLACE)["form"]
+    together = variants.transform(lambda own: " | ".join(sorted(set(own))))
+    rows.loc[together.index, "form"] = together
+    return rows
+
+
+def _frequencies(
+    parts: list[Table], forms: Forms, sources: set[str] | None, scale: Scale
+) -> pd.DataFrame:
+    """One source's tokens of each `form`, and of each `lexeme` and `cell` where that is empty."""
+    if not parts:
+        return pd.DataFrame()
+    name = parts[0].source
+    joined = _joined(parts)
+    rows = pd.DataFrame({key: _column(joined, key) for key in ("form", *_PLACE, "source")})
+    rows["cell"] = unified(pd.concat([forms.rows["cell"], rows["cell"]])).iloc[len(forms.rows) :]
+    rows["tokens"] = np.concatenate([_tokens(part, scale) for part in parts])
+    usable = (rows["form"] != "") | (rows[_PLACE] != "").all(axis=1)
+    if not usable.all():
+        log.info(
+            f"{name}: skipped {number_of((~usable).sum(), 'total')} of a whole lexeme or cell."
+        )
+    rows = rows[usable]
+    if rows.empty:
+        return rows
+
+    known = rows["source"].str.casefold()
+    for source in sorted((sources or set()) - set(known)):
+        raise unknown("source of frequencies", source, rows["source"].unique())
     if known.nunique() > 1 and len(sources or ()) != 1:
         raise InputError(
-            f"{parts[0].source} has frequencies from several sources. Choose one with --where "
-            f"source=NAME: {', '.join(own['source'].unique()[:20])}."
+            f"{name} has frequencies from several sources. Choose one with --where "
+            f"source=NAME: {', '.join(rows['source'].unique()[:20])}."
         )
-    own = own[known.isin(sources or set(known))]
-    if (own["form"] != "").any():  # totals by cell may stand beside them
-        own, keys = own[own["form"] != ""].rename(columns={"form": "form_id"}), ["form_id"]
-    else:
-        keys = ["lexeme", "cell"]
-    if own.duplicated(keys).any():
-        what = " ".join(own.loc[own.duplicated(keys).idxmax(), keys])
-        raise InputError(f"{parts[0].source} has two frequencies for '{what}' from one source.")
-    places = forms if keys == ["form_id"] else forms[keys].drop_duplicates()
-    rows = places.merge(own[[*keys, "tokens"]], how="left", on=keys)
-    return rows.assign(tokens=rows["tokens"].fillna(0 if floored else -1).astype(np.int64))
+    rows = rows[known.isin(sources or set(known))]
+    what = rows["form"].where(rows["form"] != "", rows["lexeme"] + " " + rows["cell"])
+    for repeated in what[what.duplicated()]:
+        raise InputError(f"{name} has two frequencies for '{repeated}' from one source.")
+    places = forms.rows["lexeme"] + " " + forms.rows["cell"]
+    strays = what[~what.isin(forms.rows["form_id"]) & ~what.isin(places)].tolist()
+    if strays:
+        log.warning(
+            f"Warning: skipped {number_of(len(strays), 'row')} of {name} that the table of forms "
+            f"lacks: {examples(strays)}."
+        )
+    return rows
 
 
-def _measured(parts: list[Table], scale: Scale) -> pd.DataFrame:
-    """The standard's examples call the column 'value', and its schema 'frequency'."""
-    tokens = [scale.tokens(t, t.find("value") or "frequency", empty=-1) for t in parts]
-    return _joined(parts).assign(tokens=np.concatenate(tokens))
+def _tokens(frequencies: Table, scale: Scale) -> Ints:
+    """The standard's schema calls the column 'frequency', and its examples 'value'."""
+    name = frequencies.find("frequency") or frequencies.find("value") or "frequency"
+    return scale.tokens(frequencies, name, empty=UNKNOWN)
+
+
+def _each_token_once(measured: pd.DataFrame, source: str) -> pd.DataFrame:
+    """Rows with the same tokens share a `form`, as do those of a cell that was counted whole."""
+    rows = counted_once(measured, source)
+    first = rows.groupby(_PLACE, sort=False)["form"].transform("first")
+    return rows.assign(form=first.where(rows["of_cell"], rows["form"]))
+
+
+def _in_one_analysis(rows: pd.DataFrame, forms: Forms) -> pd.DataFrame:
+    """Analyses describe the same tokens. Each cell keeps the one that accounts for most of them."""
+    tags = _column(forms.rows, "analysis_tag")
+    tagged = rows.assign(analysis=tags.str.split("[|;]", regex=True))[tags != ""]
+    if tagged.empty:
+        return rows
+    tagged = tagged.explode("analysis")
+    sums = tagged.groupby([*_PLACE, "analysis"], sort=False)["tokens"].sum()
+    fullest = sums.sort_values(ascending=False, kind="stable").groupby(_PLACE).head(1)
+    kept = pd.MultiIndex.from_frame(tagged[[*_PLACE, "analysis"]]).isin(fullest.index)
+    others = tagged.index.difference(tagged.index[kept])
+    if len(others):
+        log.info(
+            f"{forms.source}: skipped {number_of(len(others), 'row')} with another analysis of "
+            "a cell that is counted."
+        )
+    return rows.drop(index=others)

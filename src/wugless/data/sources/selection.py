@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from wugless.data.tables import loosely
 from wugless.data.text_file import File, FileSource, nfc
 from wugless.errors import InputError
 
@@ -27,6 +28,11 @@ def files_of(sources: Files) -> list[File]:
 
 def name_of(files: Sequence[File]) -> str:
     return files[0].name + (f" and {len(files) - 1} more" if len(files) > 1 else "")
+
+
+def headers_in(lines: list[str]) -> list[set[str]]:
+    """The loosely spelt names that each line would give, were it a table's header."""
+    return [{loosely(name.strip(' "')) for name in re.split("[,;\t]", line)} for line in lines]
 
 
 def listed(names: str | Sequence[str]) -> list[str]:
@@ -69,9 +75,26 @@ def cell_name(values: Iterable[str]) -> str:
     return ".".join(parts)
 
 
+def layered_cell_name(features: Sequence[str], values: Sequence[str]) -> str:
+    """The same with each layer apart: sg.psor:1pl from Number, Person[psor] and Number[psor]."""
+    layers: dict[str, list[str]] = {}
+    for feature, value in zip(features, values, strict=True):
+        layer = feature.casefold().partition("[")[2].rstrip("]")
+        layers.setdefault(layer, []).append(value)
+    parts = []
+    for layer, own in layers.items():
+        prefix = f"{layer}:" if layer else ""
+        parts += [prefix + part for part in cell_name(own).split(".")]
+    return ".".join(parts)
+
+
 def features_of(cell: str) -> frozenset[str]:
-    """The values in a cell's name: prs, 1 and sg in prs.1sg."""
-    return frozenset(re.findall(r"\d+|[^\W\d_]+", cell.casefold()))
+    """The values in a cell's name: prs, 1 and sg in prs.1sg; psor:1 and psor:pl in psor:1pl."""
+    features = set()
+    for part in cell.casefold().split("."):
+        layer, colon, values = part.rpartition(":")
+        features |= {layer + colon + value for value in re.findall(r"\d+|[^\W\d_]+", values)}
+    return frozenset(features)
 
 
 def in_order(cells: Iterable[str]) -> list[str]:

@@ -1,38 +1,34 @@
-"""CoNLL-U treebanks, as specified at universaldependencies.org/format.html."""
+"""Counting the lemmas of a treebank by their features."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import product
 from unicodedata import normalize
 
-import numpy as np
 import pandas as pd
 
 from wugless.data import limits
 from wugless.data.counts import Counts
+from wugless.data.sources import conllu
+from wugless.data.sources.notes import number_of
 from wugless.data.sources.selection import (
     Conditions,
     Files,
     Where,
-    cell_name,
     files_of,
     in_order,
+    layered_cell_name,
     listed,
     name_of,
 )
-from wugless.data.text_file import File, blocks, log, nfc
+from wugless.data.tally import tally_forms
+from wugless.data.text_file import File, log, nfc
 from wugless.errors import InputError, unknown
 
-SUFFIXES = (".conllu", ".conll")
 _UPOS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
-_FIELD = r"[^\t\n]*+"
-TOKEN = rf"[0-9][0-9.-]*+(?:\t{_FIELD}){{9}}"
-_MALFORMED = re.compile(rf"\n(?!{TOKEN}\s*?\n|#|[ \t]*+\n|\Z)")
-# A word has a whole number for its ID: 1-2 is a multiword token, and 1.1 an empty node.
-_FORM = re.compile(rf"\n[0-9]++\t({_FIELD})")
 
 type Features = dict[str, str]
+type Tokens = Counter[tuple[str, str]]  # by lemma and FEATS
 
 
 def count_treebank(
@@ -43,15 +39,28 @@ def count_treebank(
     where: Conditions = (),
     attributes: Sequence[str] = (),
 ) -> Counts:
-    """Count the lemmas of a part of speech by the features named in `cells`.
+    """Count the lemmas of a part of speech in CoNLL-U or CoNLL-U Plus files.
 
-    These default to Person and Number for verbs, and else to Case and Number. `where` is as in
-    'Mood=Ind,Tense=Pres,Fut', with _ for an absent feature. A token with several values, as in
-    Case=Acc,Nom, raises only the upper bound of each cell. Each feature in `attributes` gives a
-    column with the lemma's commonest value.
+    A token with several values, as in Case=Acc,Nom, counts once, toward the sum of those cells.
+
+    Parameters
+    ----------
+    sources
+        The files.
+    pos
+        Universal parts of speech, with commas between.
+    cells
+        The features that make a cell. By default Person and Number for verbs, and else Case and
+        Number.
+    where
+        As in 'Mood=Ind,Tense=Pres,Fut', with _ for an absent feature.
+    attributes
+        Features, each of which gives a column with the lemma's commonest value.
     """
-    files, tags, conditions = files_of(sources), listed(pos.upper()), Where.parse(where)
+    files = files_of(sources)
     source = name_of(files)
+    tags = listed(pos.upper())
+    conditions = Where.parse(where)
     for tag in set(tags) - set(_UPOS.split()):
         raise unknown("part of speech", tag, _UPOS.split())
     if conditions.tags:
@@ -64,70 +73,72 @@ def count_treebank(
         cells = ["Person" if tags[0] in ("VERB", "AUX") else "Case", "Number"]
     names = listed(cells)
     _check(bundles, [*names, *attributes], conditions, f"{pos} in {source}")
+
     chosen = {text: b for text, b in bundles.items() if _meets(b, conditions)}
     places = {text: _cells(bundle, names) for text, bundle in chosen.items()}
-    if lacking := sum(n for (_, text), n in tokens.items() if places.get(text) == []):
+    lacking = sum(n for (_, text), n in tokens.items() if places.get(text) == ())
+    if lacking:
         log.info(f"{source}: skipped {lacking:,} {pos} tokens that lack {' or '.join(names)}.")
-    counted = {key: n for key, n in tokens.items() if places.get(key[1])}
+    counted = Counter({key: n for key, n in tokens.items() if places.get(key[1])})
     if not counted:
         raise InputError(f"{source}: no {pos} meets --where and has {' and '.join(names)}.")
-    rows = {lemma: i for i, lemma in enumerate(sorted({lemma for lemma, _ in counted}))}
-    columns = {cell: k for k, cell in enumerate(in_order(set().union(*places.values())))}
-    limits.paradigm_size(len(rows), len(columns), source)
-    lower, upper = np.zeros((2, len(rows), len(columns)), np.int64)
+    return _tallied(counted, places, _commonest(counted, bundles, attributes), source)
+
+
+def _tallied(
+    tokens: Tokens, places: dict[str, tuple[str, ...]], attributes: pd.DataFrame, source: str
+) -> Counts:
+    """Tokens that may be in the same cells count as one form of those cells."""
+    cells = in_order(set().union(*places.values()))
+    limits.paradigm_size(len(attributes), len(cells), source)
+    sums: Counter[tuple[str, tuple[str, ...]]] = Counter()
+    for (lemma, text), count in tokens.items():
+        sums[lemma, places[text]] += count
+    rows = [
+        (lemma, cell, "|".join(own), count) for (lemma, own), count in sums.items() for cell in own
+    ]
+    attested = pd.DataFrame(rows, columns=["lexeme", "cell", "form", "tokens"])
+    every = pd.MultiIndex.from_product([attributes.index, cells], names=["lexeme", "cell"])
+    zeros = every.to_frame(index=False).assign(form=every.get_level_values("cell"), tokens=0)
+    forms = pd.concat([attested, zeros]).drop_duplicates(["lexeme", "cell", "form"])
+    return tally_forms(forms.assign(homograph=False), cells, attributes, source=source)
+
+
+def _commonest(tokens: Tokens, bundles: dict[str, Features], names: Sequence[str]) -> pd.DataFrame:
+    """Each lemma's commonest value of these features."""
     values: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for (lemma, text), n in counted.items():
-        for cell in places[text]:
-            upper[rows[lemma], columns[cell]] += n
-            lower[rows[lemma], columns[cell]] += n * (len(places[text]) == 1)
-        for name in attributes:
-            values[lemma, name][bundles[text].get(name.casefold(), "_")] += n
-    table = {
-        name: [values[lemma, name].most_common(1)[0][0] for lemma in rows] for name in attributes
-    }
-    frame = pd.DataFrame(table, pd.Index(list(rows), name="lexeme"))
-    return Counts.between(lower, upper, np.zeros(lower.shape, bool), list(columns), frame, source)
+    for (lemma, text), count in tokens.items():
+        for name in names:
+            values[lemma, name][bundles[text].get(name.casefold(), "_")] += count
+    lemmas = sorted({lemma for lemma, _ in tokens})
+    table = {name: [values[lemma, name].most_common(1)[0][0] for lemma in lemmas] for name in names}
+    return pd.DataFrame(table, pd.Index(lemmas, name="lexeme"))
 
 
-def word_forms(file: File) -> Iterator[Counter[str]]:
-    """The tokens of each form, a part of the file at a time."""
-    return (Counter(_FORM.findall(block)) for block in _checked(file))
-
-
-def _checked(file: File) -> Iterator[str]:
-    """Blocks that start with a line end, and have only comments, blank lines and ten fields."""
-    row = 0
-    for block in blocks(file):
-        block = "\n" + block
-        if bad := _MALFORMED.search(block):
-            row += block.count("\n", 0, bad.end())
-            raise InputError(
-                f"{file.name}, row {row}: a line of CoNLL-U has a number and nine more fields, "
-                "with tabs between."
-            )
-        row += block.count("\n") - 1
-        yield block
-
-
-def _tokens(files: list[File], tags: list[str]) -> Counter[tuple[str, str]]:
-    """Tokens by lemma and FEATS. A tag edited by hand may be 'verb' or 'VERB '."""
+def _tokens(files: list[File], tags: list[str]) -> Tokens:
+    """The tokens of these parts of speech. A tag edited by hand may be 'verb' or 'VERB '."""
     others = "|".join(tag for tag in _UPOS.split() if tag not in tags)
-    word = re.compile(
-        rf"\n[0-9]++\t{_FIELD}\t({_FIELD})\t(?!(?:{others}|_)\t)({_FIELD})\t{_FIELD}\t({_FIELD})"
-    )
-    found: Counter[tuple[str, str, str]] = Counter()
+    not_another = rf"(?!(?:{others}|_)[\t\n]){conllu.FIELD}"
+    fields = {"LEMMA": conllu.FIELD, "UPOS": not_another, "FEATS": conllu.FIELD}
+    found: Counter[tuple[str, ...]] = Counter()
     for file in files:
-        for block in _checked(file):
-            found.update(word.findall(block))
+        for part in conllu.words(file, fields):
+            found.update(part)
             limits.within(limits.MAX_FORMS, len(found), "distinct forms", file)
-    tokens: Counter[tuple[str, str]] = Counter()
+    tokens: Tokens = Counter()
     strange: Counter[str] = Counter()
-    for (lemma, spelt, text), n in found.items():
-        tag = normalize("NFKC", spelt).strip().rstrip(".").upper()
+    without_lemma = 0
+    for (spelt_lemma, spelt_tag, text), count in found.items():
+        lemma = nfc(spelt_lemma).strip()
+        tag = normalize("NFKC", spelt_tag).strip().rstrip(".").upper()
         if tag not in _UPOS.split():
-            strange[spelt] += n
-        elif tag in tags and (lemma := nfc(lemma).strip()) not in ("", "_"):
-            tokens[lemma, text] += n
+            strange[spelt_tag] += count
+        elif tag in tags and lemma in ("", "_"):
+            without_lemma += count
+        elif tag in tags:
+            tokens[lemma, text] += count
+    if without_lemma:
+        log.info(f"{name_of(files)}: skipped {number_of(without_lemma, 'token')} with no lemma.")
     if strange:
         names = ", ".join(repr(tag[:20]) for tag, _ in strange.most_common(5))
         log.warning(
@@ -157,9 +168,9 @@ def _meets(bundle: Features, where: Where) -> bool:
     return all(not v.isdisjoint(bundle.get(k, "_").split(",")) for k, v in where.values.items())
 
 
-def _cells(bundle: Features, names: list[str]) -> list[str]:
+def _cells(bundle: Features, names: list[str]) -> tuple[str, ...]:
     """The cells that a token may be in: none, if it lacks a feature."""
     if not all(name.casefold() in bundle for name in names):
-        return []
+        return ()
     values = (bundle[name.casefold()].split(",") for name in names)
-    return list({cell_name(combination) for combination in product(*values)})
+    return tuple(sorted({layered_cell_name(names, own) for own in product(*values)}))
