@@ -101,6 +101,8 @@ def test_every_model_takes_back_its_own_replicate(name):
     np.testing.assert_array_equal(model.observed(replicate)["observed"], listed)
     np.testing.assert_array_equal(model.observed(data)["observed"], before)
     assert replicate.simulated
+    derived = pd.DataFrame(model.derived(replicate, truth), index=[0])
+    assert np.isfinite(derived.to_numpy()).all()
 
 
 def test_the_command_resumes_and_catches_the_wrong_likelihood(cli, monkeypatch, tmp_path):
@@ -128,7 +130,11 @@ def test_the_command_resumes_and_catches_the_wrong_likelihood(cli, monkeypatch, 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [(["gap"], "Did you mean 'gaps'"), (["gaps", "--replicates", 2], "at least 10")],
+    [
+        (["gap"], "Did you mean 'gaps'"),
+        (["gaps", "--replicates", 2], "at least 10"),
+        (["gaps", "--replicates", 10**9], "at most 100,000"),
+    ],
 )
 def test_bad_settings(cli, arguments, message):
     outcome = cli("calibrate", *arguments)

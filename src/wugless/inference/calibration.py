@@ -18,6 +18,7 @@ import xarray as xr
 
 from wugless import runner
 from wugless.errors import InputError
+from wugless.inference import nuts
 from wugless.inference.ranks import COVERAGES, DRAWS, LOG_LIKELIHOOD, Calibration
 from wugless.inference.result import Fit
 from wugless.inference.sampling import DiagnosticsWarning, fit
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     import pymc as pm
 
 LEAST_REPLICATES = 10
+MAX_REPLICATES = 100_000
 _CHAINS = 2
 _ATTEMPTS = 100
 
@@ -53,8 +55,12 @@ def calibrate(
     """
     if replicates < LEAST_REPLICATES:
         raise InputError(f"replicates must be at least {LEAST_REPLICATES}, not {replicates}.")
+    if replicates > MAX_REPLICATES:
+        raise InputError(f"replicates must be at most {MAX_REPLICATES:,}, not {replicates:,}.")
     if draws < DRAWS:
         raise InputError(f"draws must be at least {DRAWS}, not {draws}.")
+    # A fit would refuse impossible settings too, but a replicate takes that for refused data.
+    nuts.Settings(draws=draws, tune=1 if tune is None else tune, chains=_CHAINS, target_accept=0.9)
     data, seed = model.prepared(data), resolve_seed(seed)
     model = model.resolved(data)
     refuse_unused_priors(model, data)

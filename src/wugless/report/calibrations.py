@@ -19,7 +19,8 @@ _METHODS = (
     f"model is fitted to those data, and each true value is ranked among {DRAWS} posterior draws. "
     "If fitting is right, every rank is equally likely. This tests the software and the sampler; "
     "it does not show that a model suits any language.",
-    "The ranks of each parameter, and of the log-likelihood, are tested for bias (too high or too "
+    "The ranks of each parameter, of what is derived from them (such as rates and contrasts), and "
+    "of the log-likelihood, are tested for bias (too high or too "
     "low), spread (too narrow or too wide) and any other departure (misshapen). The p values are "
     f"corrected for all of a model's tests, and the model fails if one is under {LEVEL}. The "
     "column learnt is the share of prior variance that the data remove; near 0, little is tested.",

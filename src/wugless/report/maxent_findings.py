@@ -37,9 +37,12 @@ def _findings(model: MaxEnt, fit: Fit) -> Findings:
         "MAP. Right: each candidate's observed share against its probability.",
     )
     more = f"The first {_LISTED:,} candidates." if len(predictions) > _LISTED else ""
+    if model.by:
+        key += f" These are the population's weights, about which each {model.by}'s own vary."
+        more += f" The probabilities are each {model.by}'s own, and not the population's."
     sections = [
         Section("Weights", [plot, Listing(weights, key)]),
-        Section("Candidates", [Listing(predictions.head(_LISTED), more)]),
+        Section("Candidates", [Listing(predictions.head(_LISTED), more.strip())]),
     ]
     methods = (
         "Constraint weights of a Maximum Entropy grammar (Goldwater & Johnson 2003) were inferred "

@@ -49,6 +49,18 @@ def _loans() -> tuple[models.Model, Any]:
     return models.Loans(), data.loan_forms(stems, ["noun"]).assign(count=9, floor=5)
 
 
+def _maxent_by_subject() -> tuple[models.Model, Any]:
+    """Six subjects, and two words that break a constraint once or twice unless they change."""
+    rows = []
+    for subject, marks in product(range(6), (1, 2)):
+        rows.append((subject, f"word {marks}", "same", 10, marks, 0))
+        rows.append((subject, f"word {marks}", "changed", 10, 0, 1))
+    columns = ["subject", "input", "output", "frequency", "Marked", "Changed"]
+    tableaux = data.read_grouped_tableaux(pd.DataFrame(rows, columns=columns), "subject")
+    # Weights from the default prior are so large that one candidate would nearly always win.
+    return models.MaxEnt(by="subject", priors={"markedness": "Normal(0, 2)"}), tableaux
+
+
 def _responding() -> tuple[models.Model, Any]:
     return models.Responding(), forecast(_trials(24), MGL(), [data.paper_design(24)])
 
@@ -60,6 +72,7 @@ CALIBRATIONS: dict[str, Callable[[], tuple[models.Model, Any]]] = {
     "loans": _loans,
     "experiment": lambda: (models.Experiment(), _trials(12)),
     "maxent": lambda: (models.MaxEnt(), data.load("table-2")),
+    "maxent-by": _maxent_by_subject,
     "compare": _responding,
     CONTROL: lambda: (FloorIgnored(), _verbs()),
 }
