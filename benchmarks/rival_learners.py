@@ -12,9 +12,7 @@ TRUTH = {"lapse": 0.05, "temperature": 1.0, "spread": 0.5}
 learners, design = wl.learners.named_learners(), wl.data.paper_design()
 
 for subjects, items in ((15, 96), (15, 24), (5, 24)):
-    table = wl.studies.learner_recovery(
-        learners, wl.data.paper_design(items), subjects=subjects, seed=1, **TRUTH
-    )
+    table = wl.studies.learner_recovery(learners, items=items, subjects=subjects, seed=1, **TRUTH)
     print(f"{subjects} + {subjects} subjects, {items} items\n{table}\n", flush=True)
 
 winners, covered = [], []

@@ -24,7 +24,7 @@ def _findings(model: Rates, fit: Fit) -> Findings:
     clear = slopes[(slopes["lower"] > 0) | (slopes["upper"] < 0)]
     whom = averaged_over(rates, design)
     mean = f"The mean rate of {success} is {percent(rates.iloc[0])}"
-    answer = [f"{mean} in rows like these {len(fit.data):,}{whom}."]
+    answer = [f"{mean} in these {len(fit.data):,} rows{whom}."]
     if fit.data.missing:
         answer.append(f"{fit.data.missing:,} rows with missing values were left out.")
     if len(slopes):
