@@ -11,7 +11,7 @@ import argparse
 import time
 import warnings
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,7 @@ import wugless as wl
 from wugless.data.forecast import Forecast
 from wugless.data.responses import Response
 from wugless.inference.sampling import DiagnosticsWarning
+from wugless.models.experiment_effects import CHANGED, SCHEMAS, UNCHANGED
 
 NODES, WEIGHTS = np.polynomial.hermite_e.hermegauss(81)
 NULL_POPULATION = wl.simulate.Population.stated(
@@ -34,6 +35,10 @@ def fitted(model, data, rng):
 
 def misses(row, truth=0.0, lower="lower", upper="upper"):
     return not row[lower] <= truth <= row[upper]
+
+
+def share_missed(table, truths, lower="lower", upper="upper"):
+    return np.mean((truths < table[lower]) | (truths > table[upper]))
 
 
 def mean_rate(log_odds, variance):
@@ -98,15 +103,32 @@ def loans(rng):
     fit = fitted(wl.models.Loans(), table.astype({"stem": str}), rng)
     tests = fit.table("tests").set_index("comparison")
     means = fit.table("rates").query("suffix == 'i' and by == 'all'").set_index("measure")
+    words = fit.table("words").query("suffix == 'i'")
+    own = failure[words["stem"].astype(int)]
+    after = tests.filter(like="before -i: after", axis=0).iloc[0]  # vowel against consonant
     return {
         "failure, g against k": misses(tests.filter(like="failure before -i:", axis=0).iloc[0]),
         "use, g against k": misses(tests.filter(like="use of -i:", axis=0).iloc[0]),
+        "failure, after a vowel": misses(after, mean_rate(-1.5, 1) - mean_rate(0.5, 1)),
+        "a word's own failure": share_missed(words, own, "failure_lower", "failure_upper"),
         "rank correlation": misses(tests.loc["prediction against palatalization before -i"]),
         "rate of failure": misses(
             means.loc["failure"], (mean_rate(-1.5, 1) + mean_rate(0.5, 1)) / 2
         ),
         "rate of use": misses(means.loc["use"], (mean_rate(-0.5, 1) + mean_rate(1, 1)) / 2),
     }
+
+
+@cache
+def true_correlations():
+    """Those of the paper's §4.1, among a million subjects of the null population."""
+    log_odds = np.random.default_rng(1).multivariate_normal(
+        NULL_POPULATION.means[0], NULL_POPULATION.covariance, 1_000_000
+    )
+    use, velar_use, palatalization, _ = expit(log_odds).T
+    changed = np.corrcoef(use, velar_use * palatalization)[0, 1]
+    unchanged = np.corrcoef(use, velar_use * (1 - palatalization))[0, 1]
+    return {CHANGED: changed, UNCHANGED: unchanged, SCHEMAS: changed + unchanged}
 
 
 def experiment(rng):
@@ -121,9 +143,13 @@ def experiment(rng):
         "language effect on palatalization (II vs I)",
         "language effect on nonvelar_suffix (II vs I)",
         "language effect through nonvelar_suffix (II vs I)",
+        "language effect apart from nonvelar_suffix (II vs I)",
         "correlation of the two rates over all subjects",
+        "correlation of the two rates within a language",
     ]
     missed = {term: misses(effects.loc[term]) for term in terms}
+    for term, truth in true_correlations().items():
+        missed[term] = misses(effects.loc[term], truth)
     for k, name in enumerate(["nonvelar_suffix", "velar_suffix", "palatalization"]):
         truth = mean_rate(people.means[0, k], people.covariance[k, k] + 1)
         missed[f"rate of {name}"] = misses(means.loc[name], truth)
@@ -135,8 +161,9 @@ def maxent(rng):
     weights = np.array([1.5, 2.0])
     table = crossed(subject=12, input=4)
     marks = np.array([[1, 0], [0, 1], [1, 1], [2, 1]])[table["input"]]
-    own = rng.normal(weights, 0.8, (12, 2))[table["subject"]]
-    changed = rng.binomial(20, expit(own[:, 0] * marks[:, 0] - own[:, 1] * marks[:, 1]))
+    own = rng.normal(weights, 0.8, (12, 2))
+    chances = expit((own[table["subject"]] * marks) @ [1, -1])
+    changed = rng.binomial(20, chances)
     candidates = [
         table.assign(output="same", frequency=20 - changed, Marked=marks[:, 0], Changed=0),
         table.assign(output="other", frequency=changed, Marked=0, Changed=marks[:, 1]),
@@ -145,8 +172,12 @@ def maxent(rng):
     tableaux = wl.data.read_grouped_tableaux(frame.astype({"input": str}), "subject")
     fit = fitted(wl.models.MaxEnt(by="subject"), tableaux, rng)
     return {
-        "weight": np.mean([misses(fit.table().iloc[k], weights[k]) for k in range(2)]),
-        "variation": np.mean([misses(fit.table("variation").iloc[k], 0.8) for k in range(2)]),
+        "weight": share_missed(fit.table(), weights),
+        "variation": share_missed(fit.table("variation"), 0.8),
+        "a subject's own weight": share_missed(fit.table("groups"), own.ravel()),
+        "a subject's own probability": share_missed(
+            fit.table("predictions").query("output == 'other'"), chances
+        ),
     }
 
 

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -91,6 +92,21 @@ def test_the_default_command_says_that_it_is_simulated(cli):
     assert result.status == 0 and "SIMULATED" in result.err
     assert pd.read_csv("out/statistics.csv")["simulated"].all()
     assert wl.load("out/fit.nc").simulated
+
+
+def test_the_command_shows_what_was_counted_as_what(cli):
+    trials = wl.simulate.experiment(
+        wl.simulate.Population.stated(), wl.data.paper_design(12), subjects=4, seed=1
+    )
+    table = trials.table()[["subject", "language", "item", "response"]]
+    table["response"] = table["response"].str.replace("tʃi$", "tsi", regex=True)
+    table.to_csv("trials.csv", index=False)
+    result = cli("experiment", "trials.csv", "--out", "out", "--seed", 1, "--jobs", 1)
+    changed = len(trials.frame.query("final == 'k' and palatalized"))
+    outcomes = pd.read_csv("out/outcomes.csv").query("final == 'k' and outcome == 'ts'")
+    assert outcomes[["counted_as", "trials"]].values.tolist() == [["palatalized", changed]]
+    assert f"k → ts ({changed})" in result.out + result.err
+    assert outcomes["example"].item() in Path("out/report.html").read_text(encoding="utf-8")
 
 
 def test_one_language_is_refused(cli):

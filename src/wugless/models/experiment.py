@@ -105,7 +105,7 @@ class Experiment(Multilevel[Trials]):
 
     def with_observed(self, data: Trials, values: NDArray) -> Trials:
         suffixes = np.where(values > 0, self.suffix, f"not {self.suffix}")
-        frame = data.frame.assign(response="", suffix=suffixes, palatalized=values == 2)
+        frame = data.frame.assign(response="", outcome="", suffix=suffixes, palatalized=values == 2)
         return replace(data, frame=frame, simulated=True)
 
     def log_likelihood(self, data: Trials, draws: xr.Dataset, rows: slice = slice(None)) -> Floats:
@@ -142,6 +142,7 @@ class Experiment(Multilevel[Trials]):
             "subjects": experiment_effects.subjects(
                 data, codes, people, draws[design.variables[0]]
             ),
+            "outcomes": data.outcomes(),
         }
 
     def derived(self, data: Trials, draws: xr.Dataset) -> dict[str, Floats]:

@@ -105,7 +105,7 @@ class Responding(Model[Forecast]):
 
     def with_observed(self, data: Forecast, values: NDArray) -> Forecast:
         chosen = pd.DataFrame(data.candidates).iloc[values.astype(int)]
-        frame = data.trials.frame.assign(response="", **chosen.to_dict("list"))
+        frame = data.trials.frame.assign(response="", outcome="", **chosen.to_dict("list"))
         return replace(data, trials=replace(data.trials, frame=frame, simulated=True))
 
     def simulate(self, data: Forecast, draws: xr.Dataset, rng: np.random.Generator) -> NDArray:

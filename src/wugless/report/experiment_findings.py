@@ -7,6 +7,7 @@ from wugless.inference.result import Fit
 from wugless.models import experiment_effects as named
 from wugless.models.experiment import Experiment
 from wugless.models.multilevel.population import OVER_NEW
+from wugless.report.coding import coding_section
 from wugless.report.descriptions import KAPATSINSKI
 from wugless.report.findings import Findings, findings
 from wugless.report.intervals import LKJ, forest_figure, number, percent
@@ -16,7 +17,9 @@ from wugless.report.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, panels
 
 @findings.register
 def _findings(model: Experiment, fit: Fit) -> Findings:
-    table, rates, statistics, subjects = fit.tables().values()
+    table = fit.table()
+    rates = fit.table("rates")
+    subjects = fit.table("subjects")
     main = table.head(table["term"].tolist().index(named.SCHEMAS) + 1)
     figures = (
         _subject_figure(subjects, model.suffix, fit.simulated),
@@ -36,8 +39,9 @@ def _findings(model: Experiment, fit: Fit) -> Findings:
     sections = [
         Section("Rates", [Plot(figures[0], people), Listing(rates, means)]),
         Section("Effects", [Plot(figures[1], "Means and 95% intervals."), Listing(table)]),
-        Section("The paper's statistics", [Listing(statistics, classical)]),
+        Section("The paper's statistics", [Listing(fit.table("statistics"), classical)]),
         Section("Subjects", [Listing(subjects)]),
+        coding_section(fit.data),
     ]
     methods = (
         f"The data were {fit.data}. The choice of -{model.suffix}, and palatalization given it, "
