@@ -209,6 +209,16 @@ def test_a_subject_gets_the_candidates_that_only_others_chose():
     assert data.frequencies.tolist() == [2, 0, 0, 2]
 
 
+def test_a_data_frame_is_fitted_and_predicted():
+    frame = pd.DataFrame(
+        {"input": "k", "output": ["ki", "ci"], "frequency": [100, 900], "A": [1, 0]}
+    )
+    assert MaxEnt().map(frame)["A"] == pytest.approx(np.log(9), abs=0.01)
+    fit = wl.fit(MaxEnt(), frame, seed=1)
+    predicted = fit.predict(frame.assign(frequency=0))
+    assert predicted["mean"].tolist() == pytest.approx([0.1, 0.9], abs=0.01)
+
+
 def test_the_command_fits_the_finnish_file(cli, reference):
     done = cli(
         "maxent", reference / "ot/finnish-genitives.txt", "--out", "out", "--seed", 1, "--jobs", 1

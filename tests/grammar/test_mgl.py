@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -223,3 +224,15 @@ def test_a_word_that_no_rule_fits_is_reported():
 def test_a_grammar_survives_being_sent_to_another_process():
     grammar = MGL(impugn=0.75).learn(wl.data.artificial_language(1))
     pd.testing.assert_frame_equal(pickle.loads(pickle.dumps(grammar)).predict(), grammar.predict())
+
+
+@pytest.mark.parametrize("learner", [MGL(), MGL(stages=2), wl.learners.HarmonicGrammar()])
+def test_an_illicit_sequence_is_never_made(learner):
+    pairs = pairs_of("bal>bals laf>lafs taʃ>taʃs mun>muns bas>bases mus>muses kos>koses")
+    words = ["pus", "ossan"]
+    assert learner.learn(pairs).probabilities(words, ["puss", "ossans"]).min() > 0
+    grammar = learner.learn(replace(pairs, illicit=(("s", "s"),)))
+    made, inherited = grammar.probabilities(words, ["puss", "ossans"])
+    assert made == 0
+    assert inherited > 0
+    assert grammar.predict(["pus"])["probability"].sum() == pytest.approx(1)

@@ -137,6 +137,8 @@ def test_another_cyrillic_language_needs_its_own_table():
         lambda text: text.replace("\n", "\r"),
         lambda text: text.replace("\n", "\t\t\r\n"),
         lambda text: text.replace("\n", "\n\n"),
+        lambda text: text + text.splitlines()[-1] * text.startswith("ASCII"),  # a segment twice
+        lambda text: text if "ASCII" in text else text.replace("\t", ",").replace("\n", ",,\n"),
     ],
 )
 def test_the_original_files_are_read_however_they_were_saved(save, tmp_path):
@@ -145,9 +147,76 @@ def test_the_original_files_are_read_however_they_were_saved(save, tmp_path):
     pairs = wl.data.read_pairs(tmp_path / "x.in")
     assert pairs.outputs == (("p", "a", "tʃ", "i"), ("t", "a", "p", "i"))
     assert pairs.tests == ("kak",)
-    assert "illicit sequences are not used" in pairs.notes[-1]
+    assert pairs.illicit == (("k", "i"),)
     assert pairs.features.names == ("syl", "hi", "place")
     assert pairs.features.values["tʃ"] == (0, -1, 3)
+
+
+def test_a_segment_may_not_have_two_sets_of_features(tmp_path):
+    (tmp_path / "x.fea").write_text(FEA + "6\ti\t1\t0\t-1\n", encoding="utf-8")
+    with pytest.raises(wl.InputError, match="row 9: 'i' is listed twice, with other"):
+        wl.data.read_features(tmp_path / "x.fea")
+    table = pd.DataFrame({"segment": list("pbp"), "voice": list("-+-")})
+    assert wl.data.read_features(table).values == {"p": (0,), "b": (1,)}
+    with pytest.raises(wl.InputError, match="listed twice, with other"):
+        wl.data.read_features(table.assign(voice=list("-++")))
+
+
+@pytest.mark.parametrize(
+    ("of_pairs", "of_features", "named"),
+    [
+        ("utf-8", "mac_roman", None),
+        ("utf-8", "cp1252", None),
+        ("utf-8", "utf-16", None),
+        ("utf-8", "mac_roman", "mac_roman"),
+        ("mac_roman", "utf-8", "mac_roman"),
+    ],
+)
+def test_the_original_files_may_differ_in_encoding(tmp_path, of_pairs, of_features, named):
+    (tmp_path / "x.in").write_text(IN.replace("tʃ", "ñ"), encoding=of_pairs)
+    (tmp_path / "x.fea").write_text(FEA.replace("tʃ", "ñ"), encoding=of_features)
+    pairs = wl.data.read_pairs(wl.data.File(tmp_path / "x.in", encoding=named))
+    assert pairs.outputs[0] == ("p", "a", "ñ", "i")
+
+
+def test_illicit_sequences_may_have_a_file_of_their_own(tmp_path, caplog):
+    (tmp_path / "x.in").write_text(IN, encoding="utf-8")
+    (tmp_path / "x.ill").write_text("Illicit sequences:\npp\nk?\nend\n")
+    assert wl.data.read_pairs(tmp_path / "x.in").illicit == (("k", "i"), ("p", "p"))
+    assert "'k?'" in caplog.text
+
+
+def test_an_unreadable_test_word_is_named_and_the_others_are_predicted(cli, tmp_path):
+    (tmp_path / "x.in").write_text(IN.replace("kak", "k4k\ntap"), encoding="utf-8")
+    (tmp_path / "wugs.txt").write_text("pak\np4p\n")
+    for options, bad, good in (([], "k4k", "tap"), (["--test", "wugs.txt"], "p4p", "pak")):
+        done = cli("learn", "mgl", "x.in", *options, "--out", good)
+        assert done.status == 0
+        assert f"'{bad}' has the segment '4'" in done.err
+        assert bad in (tmp_path / good / "report.html").read_text(encoding="utf-8")
+        assert pd.read_csv(f"{good}/predictions.csv")["input"].tolist() == [good]
+    grammar = wl.learners.Schemas().learn(read(("pak", "paki")))
+    assert set(grammar.predict(["t4k", "tak"])["input"]) == {"tak"}
+    with pytest.raises(wl.InputError, match="None of the test words"):
+        grammar.predict(["t4k"])
+
+
+@pytest.mark.parametrize("vowel", ["ai̯", "aɪ", "a͡ɪ", "ˈeɪ", "ˈu", "i̯e", "aw", "aːu̯", "u̯ai̯"])
+def test_a_spaced_diphthong_is_one_vowel(vowel):
+    pairs = read((f"p {vowel} k", f"p {vowel} k i"))
+    assert pairs.inputs == (("p", vowel, "k"),)
+    assert pairs.features.values[vowel][pairs.features.index("syl")] == 1
+
+
+def test_rules_generalize_over_diphthongs_that_were_not_seen():
+    pairs = read(
+        *[(f"p {vowel} t", f"p {vowel} t i") for vowel in ("ai̯", "ei̯", "ui̯")],
+        *[(f"p {vowel} t", f"p {vowel} t u") for vowel in ("au̯", "eu̯", "ou̯")],
+    )
+    predicted = wl.learners.MGL().learn(pairs).predict(["p oi̯ t", "pau̯t", "p o t"], retrieve=False)
+    assert predicted["output"].tolist() == ["p oi̯ t i", "p au̯ t u", ""]
+    with pytest.raises(wl.InputError, match="the segment 'pa'"):
+        read(("pa t", "pa t i"))
 
 
 def test_macroman_originals_need_their_encoding(reference):

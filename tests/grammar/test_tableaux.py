@@ -1,3 +1,5 @@
+from io import StringIO
+
 import numpy as np
 import pandas as pd
 import parselmouth
@@ -29,6 +31,12 @@ def read(text, folder, **options):
         '"' + OTSOFT.strip("\n").replace("\t", '","').replace("\n", '"\n"') + '"',
         OTSOFT.replace("\t\n", "\n"),
         OTSOFT.replace("\t\t\tNC\tM\n", ""),
+        OTSOFT.replace("\t\t\tNo", "UR\tSR\twhatever\tNo"),
+        OTSOFT.replace("\t\t\tNC", "UR\tSR\tFreq\tNC"),
+        OTSOFT.replace("\t\t\tNo", "UR\tSR\tFreq\tNo").replace("\t\t\tNC\tM\n", ""),
+        OTSOFT.replace("\t\t\tNo", "Input\tOutput\tFrequency\tNo"),
+        OTSOFT.replace("No Coda\tMax", '"No Coda"\t"Max"').replace("pat", '"pat"'),
+        CSV.replace(",1,0\n", ",-1,0\n").replace(",0,1\n", ",0,-1\n"),
         CSV.replace(",", ";").replace("input", "INPUT"),
         CSV.replace("output", "Candidate").replace(",1,0\n", ",*!,\n"),
     ],
@@ -53,6 +61,90 @@ def test_every_layout_gives_the_same_tableaux(text, tmp_path):
 def test_bad_tableaux_name_the_row_or_word(text, message, tmp_path):
     with pytest.raises(wl.InputError, match=message):
         read(text, tmp_path)
+
+
+TWICE = "\t\t\tA\tB\nCV\tpa\t8\t1\t\n\tba\t2\t\t1\nCV\tti\t1\t\t\n\tba\t3\t2\t\n"
+
+
+def test_an_input_that_is_written_again_starts_another_tableau(tmp_path):
+    tableaux = read(TWICE, tmp_path)
+    assert tableaux.inputs == ("CV", "CV")
+    assert tableaux.totals.tolist() == [10, 4]
+    pd.testing.assert_frame_equal(wl.data.read_tableaux(tableaux.frame()).frame(), tableaux.frame())
+    learner = wl.learners.GLA(replications=100, stages=2, suffixes=["a", "i"])
+    assert learner.train(tableaux, runs=1).predictions()["tableau"].tolist() == [1, 1, 2, 2]
+    wl.data.write_ot_grammar(tableaux, tmp_path / "x.OTGrammar")
+    wl.data.write_pair_distribution(tableaux, tmp_path / "x.PairDistribution")
+    praat = parselmouth.read(str(tmp_path / "x.OTGrammar"))
+    assert [call(praat, "Get input", t) for t in (1, 2)] == ["CV", "CV (2)"]
+    assert wl.data.read_tableaux(tmp_path / "x.OTGrammar").totals.tolist() == [10, 4]
+
+
+def test_each_subjects_tableaux_of_one_input_stay_apart():
+    own = {"input": ["CV", "", "CV", ""], "output": ["pa", "ba", "ti", "di"], "A": [1, 0, 0, 1]}
+    frame = pd.concat([pd.DataFrame(own).assign(subject=s, frequency=1) for s in "ab"])
+    tableaux = wl.data.read_grouped_tableaux(frame, "subject")
+    assert tableaux.groups == ("a", "a", "b", "b")
+    assert tableaux.outputs == ("pa", "ba", "ti", "di") * 2
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        (['"pat', 'p"a'], ['"pat', 'p"a']),
+        (['"pat', '"pa'], ['"pat', '"pa']),
+        (['"pat"', "pa"], ['"pat"', "pa"]),
+        (['"""pat"', '"p""a"'], ['"pat', 'p"a']),  # as Excel saves the first
+        (['"p,at"', "pa"], ["p,at", "pa"]),
+    ],
+)
+@pytest.mark.parametrize("labels", ["\t\t", "input\toutput\tfrequency"])
+def test_quotation_marks_are_text_unless_a_program_added_them(labels, written, meant, tmp_path):
+    text = "{}\tA\npat\t{}\t3\t1\n\t{}\t1\t0\n".format(labels, *written)
+    assert list(read(text, tmp_path).outputs) == meant
+
+
+@pytest.mark.parametrize(
+    ("name", "entries", "is_constraint"),
+    [
+        ("ID", [1, 2, 3, 4], False),
+        ("index", [0, 1, 2, 3], False),
+        ("item_id", [17, 17, 4, 4], False),
+        ("id", ["a1", "a2", "b1", "b2"], False),
+        ("probability", [0.75, 0.25, 1, 0], False),
+        ("Id", [0, 1, 1, 0], True),
+        ("Align", [1, 2, 3, 4], True),
+    ],
+)
+def test_a_column_that_numbers_the_rows_is_no_constraint(name, entries, is_constraint, caplog):
+    caplog.set_level("INFO")
+    frame = pd.read_csv(StringIO(CSV)).assign(**{name: entries})
+    assert (name in wl.data.read_tableaux(frame).constraints) == is_constraint
+    assert (f"'{name}' is not taken for a constraint" in caplog.text) != is_constraint
+
+
+def test_a_negative_mark_among_violations_is_a_reward(tmp_path):
+    assert read(CSV.replace(",0,1\n", ",0,-1\n"), tmp_path).violations[1].tolist() == [0, -1]
+
+
+def test_hidden_structure_is_refused_by_name(tmp_path):
+    with pytest.raises(wl.InputError, match="hidden structure, which wugless cannot learn"):
+        read("input,output,hidden,probability,A\nta,TA,(TA),1,0\nta,TA,(T)A,1,1\n", tmp_path)
+
+
+@pytest.mark.parametrize("weight", ["12.5%", "1/8", "25%/2", "1.25e1%", "0.125!note", "+0.125"])
+def test_numbers_are_read_as_praat_reads_them(weight, tmp_path):
+    call(call("Create place assimilation grammar"), "Save as text file", str(tmp_path / "p.txt"))
+    pairs = tmp_path / "p.PairDistribution"
+    pairs.write_text(f'"ooTextFile"\n"PairDistribution"\n1 pairs\n"an+pa" "anpa" {weight}\n')
+    ours = wl.data.read_tableaux(tmp_path / "p.txt", keep_untrained=True).frequencies[0]
+    assert ours == call(parselmouth.read(str(pairs)), "Get weight", 1) == 0.125
+
+
+def test_praats_binary_files_are_refused_by_name(tmp_path):
+    call(call("Create place assimilation grammar"), "Save as binary file", str(tmp_path / "p"))
+    with pytest.raises(wl.InputError, match="Save as text file"):
+        wl.data.read_tableaux(tmp_path / "p")
 
 
 def test_an_untrained_tableau_can_be_a_test_item(tmp_path):

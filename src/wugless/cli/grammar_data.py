@@ -34,6 +34,8 @@ _BY_ENDING = {".in": "pairs", ".fea": "features", ".otgrammar": "tableaux"}
 
 
 def pairs_from(source: str, features: str | None, test: Path | None, phonetic: bool) -> "Pairs":
+    from wugless.data.pairs_table import with_test_words
+
     table = side_file(features) if features else None
     if options.is_embedded(source, "pairs"):
         pairs = wl.data.load(source)
@@ -43,7 +45,7 @@ def pairs_from(source: str, features: str | None, test: Path | None, phonetic: b
     else:
         pairs = wl.data.read_pairs(table_file(source), features=table)
     if test:
-        pairs = replace(pairs, tests=wl.data.read_words(side_file(test), pairs.spelling))
+        pairs = with_test_words(pairs, side_file(test))
     return pairs.phonetic() if phonetic else pairs
 
 

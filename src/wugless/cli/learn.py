@@ -103,6 +103,7 @@ def mgl(
                 f"  {rule.output}   {rule.change} / {rule.context}   {rule.hits}/{rule.scope}, "
                 f"confidence {rule.confidence:.3f}"
                 + (f" ({rule.stage})" if stages == 2 else "")
+                + (" (illicit)" if getattr(rule, "illicit", False) else "")
                 + f"\n      as in {rule.examples}"
             )
     results.publish(report, files)

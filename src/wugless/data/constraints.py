@@ -37,7 +37,7 @@ class Constraint:
         changed = _changed(source, product) if self.faithfulness else None
         return sum(
             all(word[start + i] in item for i, item in enumerate(items))
-            for items in _compiled(self.name, self.pattern, features)
+            for items in _compiled(self.name, self.pattern, features, len(features.values))
             for start in range(len(word) - len(items) + 1)
             if changed is None or not changed.isdisjoint(range(start - 1, start - 1 + len(items)))
         )
@@ -102,7 +102,8 @@ def _changed(source: Word, product: Word) -> frozenset[int]:
 
 
 @lru_cache(maxsize=4096)
-def _compiled(name: str, pattern: str, features: Features) -> list[list[frozenset[str]]]:
+def _compiled(name: str, pattern: str, features: Features, size: int) -> list[list[frozenset[str]]]:
+    """The table's `size` renews the cache when it gains a diphthong."""
     try:
         options = [[_members(i, features) for i in _ITEM.findall(o)] for o in pattern.split("|")]
     except InputError as error:

@@ -1,26 +1,30 @@
 """Reading feature tables: CSV, the original learner's ``.fea``, and the embedded ones."""
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import pandas as pd
 
 from wugless.data.ipa import SIGNS, ipa_features
-from wugless.data.plain_text import read_rows
+from wugless.data.plain_text import is_readable, read_rows, read_text, unicode_first
 from wugless.data.segments import UNSPECIFIED, Features
 from wugless.data.table_layout import NOTES
 from wugless.data.tables import TableSource, read_table
-from wugless.data.text_file import File
+from wugless.data.text_file import File, log
 from wugless.errors import InputError
 
 type FeatureSource = Features | TableSource
 
+_OLD_ENCODINGS = ("mac_roman", "cp1252")  # those of the computers that the original learner ran on
 
-def read_features(source: FeatureSource) -> Features:
+
+def read_features(source: FeatureSource, *, letters: str = "") -> Features:
     """A feature table from a file, a DataFrame, or the name of an embedded one.
 
     A CSV table has segments in its first column and a column for each feature. A feature holds
     +, - and 0 (unspecified), or else whole numbers from 0 up. An empty cell is unspecified.
+    `letters` are those of the words that it is for, which show how an old ``.fea`` is encoded.
     """
     named = {
         "ipa": ipa_features,
@@ -35,9 +39,10 @@ def read_features(source: FeatureSource) -> Features:
         return named[str(source)]()
     if not Path(source).exists():
         raise InputError(f"{source} is neither a file nor one of {', '.join(named)}.")
-    if File.of(source).suffix == ".fea":
-        return _from_fea(File.of(source))
-    return _from_table(source)
+    file = unicode_first(File.of(source))
+    if file.suffix == ".fea":
+        return _from_fea(_encoded_to_match(file, letters))
+    return _from_table(file)
 
 
 @cache
@@ -76,7 +81,8 @@ def _from_table(source: TableSource) -> Features:
             f"{table.source}: the first column must hold segments, under a header such as "
             "'segment', and the others features."
         )
-    table.refuse(segments.duplicated(), segments, "is listed twice.")
+    conflicts = segments.duplicated() & ~table.frame.duplicated([first, *names])
+    table.refuse(conflicts, segments, "is listed twice, with other features.")
     columns = []
     for name in names:
         text = table.frame[name].replace(["−", "–"], "-")
@@ -95,20 +101,31 @@ def _from_table(source: TableSource) -> Features:
     return Features(names, values, table.source)
 
 
+def _encoded_to_match(file: File, letters: str) -> File:
+    """A table that is not Unicode is read in the old encoding that gives it the words' letters."""
+    if file.encoding or not letters or is_readable(file):
+        return file
+    readings = filter(is_readable, (replace(file, encoding=name) for name in _OLD_ENCODINGS))
+    best = max(readings, key=lambda old: len(set(letters) & set(read_text(old))), default=file)
+    if best.encoding:
+        log.info(f"Read {file.name} as {best.encoding}. If it is not, give --encoding.")
+    return best
+
+
 def _from_fea(path: File) -> Features:
     rows = read_rows(path)
     if len(rows) < 3:
         raise InputError(f"{path.name}: it needs two header lines and a line for each segment.")
     (_, long), (_, short), *body = rows.items()
     names = [name for name in short if name][-(len(long) - 2) :]
-    values = {}
+    values: dict[str, tuple[int, ...]] = {}
     for n, row in body:
         where = f"{path.name}, row {n}"
         if len(row) != len(names) + 2:
             raise InputError(f"{where}: {len(row)} fields, but the header has {len(names) + 2}.")
         if bad := [v for v in row[2:] if v != "-1" and not (v.isdecimal() and len(v) < 4)]:
             raise InputError(f"{where}: '{bad[0]}' is not a whole number from -1 to 999.")
-        if row[1] in values:
-            raise InputError(f"{where}: the segment '{row[1]}' is listed twice.")
-        values[row[1]] = tuple(map(int, row[2:]))
+        own = tuple(map(int, row[2:]))
+        if values.setdefault(row[1], own) != own:
+            raise InputError(f"{where}: '{row[1]}' is listed twice, with other features.")
     return Features(names, values, path.name, floor=None)

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
-from wugless.data.tableaux import Tableaux
-from wugless.data.tableaux_table import tableaux_in
+from wugless.data.tableaux import TABLEAU, Tableaux
+from wugless.data.tableaux_table import continued, tableau_keys, tableaux_in
 from wugless.data.tables import TableSource, read_table
-from wugless.errors import InputError
 
 
 def read_grouped_tableaux(source: TableSource, by: str) -> Tableaux:
@@ -17,29 +17,29 @@ def read_grouped_tableaux(source: TableSource, by: str) -> Tableaux:
     Every candidate of the input belongs to that tableau, even if only another group's rows list it.
     """
     table = read_table(source)
-    groups, inputs = (table.column(name).replace("", None).ffill() for name in (by, "input"))
-    if groups.isna().any():
-        raise table.error(groups.index[0], f"column '{groups.name}' is empty.")
-    frame = table.frame.drop(columns=groups.name).assign(**{str(inputs.name): inputs.fillna("")})
+    groups = continued(table, by)
+    keys = tableau_keys(table, groups)
+    # The tableaux that the groups share are numbered in the order in which they first appear.
+    shared = keys.groupby(["input", TABLEAU], sort=False).ngroup()
+    frame = table.frame.drop(columns=groups.name)
+    frame[table.column("input").name] = keys["input"]
+    frame[table.find(TABLEAU) or TABLEAU] = shared.astype(str)
     whole = tableaux_in(replace(table, frame=frame))
+
     output = table.column("output" if table.find("output") else "candidate")
     given = pd.Series(table.numbers("frequency"), groups.index).fillna(0)
-    counts = given.groupby([groups, inputs, output], sort=False).sum()
-    spans = dict(zip(whole.inputs, whole.spans(), strict=True))
-    keys = list(dict.fromkeys(zip(groups, inputs, strict=True)))
-    rows = [(*key, row) for key in keys for row in range(spans[key[1]].start, spans[key[1]].stop)]
-    labels = [(group, word, whole.outputs[row]) for group, word, row in rows]
-    if not whole.frequencies.any():
-        raise InputError(f"{table.source}: no tableau has a winner.")
+    counts = given.groupby([groups, shared, output], sort=False).sum()
+    own = list(dict.fromkeys(zip(groups, shared, strict=True)))
+    rows = [(group, t, row) for group, t in own for row in range(*whole.starts[t : t + 2])]
+    labels = [(group, t, whole.outputs[row]) for group, t, row in rows]
+    sizes = np.diff(whole.starts)[[t for _, t in own]]
     return replace(
         whole,
-        inputs=tuple(word for _, word in keys),
-        starts=pd.Series([0, *(spans[w].stop - spans[w].start for _, w in keys)])
-        .cumsum()
-        .to_numpy(),
-        outputs=tuple(label[2] for label in labels),
+        inputs=tuple(whole.inputs[t] for _, t in own),
+        starts=np.cumsum([0, *sizes]),
+        outputs=tuple(output for *_, output in labels),
         frequencies=counts.reindex(labels, fill_value=0).to_numpy(float),
         violations=whole.violations[[row for *_, row in rows]],
         grouping=str(groups.name),
-        groups=tuple(group for group, _ in keys),
+        groups=tuple(group for group, _ in own),
     )

@@ -20,7 +20,8 @@ class Pairs:
     """Inputs and outputs as tuples of segments. A pair is one type, however frequent.
 
     `columns` holds the source's columns as text, `boundaries` the place of a + in each output
-    that had one, and `tests` the novel words that came with the data.
+    that had one, and `tests` the novel words that came with the data, less those that were
+    `unreadable`. No grammar derives a form by making one of the `illicit` sequences.
     """
 
     inputs: tuple[Word, ...]
@@ -32,6 +33,8 @@ class Pairs:
     source: str = "pairs"
     generated: bool = False
     notes: tuple[str, ...] = ()  # on how the source was read, for reports
+    unreadable: tuple[str, ...] = ()
+    illicit: tuple[Word, ...] = ()
 
     def __post_init__(self) -> None:
         if len(self.inputs) != len(self.outputs):
@@ -54,6 +57,13 @@ class Pairs:
         """The segments in use, in the order of the feature table."""
         used = {segment for word in self.inputs + self.outputs for segment in word}
         return tuple(segment for segment in self.features.values if segment in used)
+
+    def makes_illicit(self, word: Word, output: Word) -> bool:
+        """Whether the output has an illicit sequence that the word did not bring with it.
+
+        English bans *walkd*, but *update* has pd in its stem, and still has a past tense.
+        """
+        return any(_count(banned, output) > _count(banned, word) for banned in self.illicit)
 
     def frame(self) -> pd.DataFrame:
         """The words as written and as segments, and the source's other columns."""
@@ -89,4 +99,11 @@ class Pairs:
             )
         inputs, outputs = (tuple(map(with_allophones, w)) for w in (self.inputs, self.outputs))
         spelling = replace(self.spelling, allophones=True)
-        return replace(self, inputs=inputs, outputs=outputs, spelling=spelling)
+        illicit = tuple(map(with_allophones, self.illicit))
+        return replace(self, inputs=inputs, outputs=outputs, spelling=spelling, illicit=illicit)
+
+
+def _count(sequence: Word, word: Word) -> int:
+    if sequence[0] not in word:
+        return 0
+    return sum(word[at : at + len(sequence)] == sequence for at in range(len(word)))

@@ -1,6 +1,9 @@
 """The text of other programs' files: the Minimal Generalization Learner's, OTSoft's, Praat's."""
 
-from wugless.data.text_file import FileSource, blocks, nfc
+from dataclasses import replace
+
+from wugless.data.text_file import File, FileSource, blocks, nfc
+from wugless.errors import InputError
 
 MAX_BYTES = 50_000_000
 
@@ -8,6 +11,23 @@ MAX_BYTES = 50_000_000
 def read_text(source: FileSource) -> str:
     """The file in NFC, with plain line ends and without a byte-order mark."""
     return nfc("".join(blocks(source, MAX_BYTES)))
+
+
+def is_readable(file: File) -> bool:
+    """Whether it is text in its encoding."""
+    try:
+        read_text(file)
+    except InputError:
+        return False
+    return True
+
+
+def unicode_first(file: File) -> File:
+    """The file as UTF-8 if it is that: of files that go together, only some may need --encoding."""
+    as_unicode = replace(file, encoding="utf-8")
+    if file.encoding and not file.encoding.lower().startswith("utf") and is_readable(as_unicode):
+        return as_unicode
+    return file
 
 
 def read_rows(source: FileSource) -> dict[int, list[str]]:

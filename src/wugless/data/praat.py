@@ -7,8 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from wugless.data.plain_text import read_text
+from wugless.data.table_rows import WORKBOOKS
 from wugless.data.tableaux import Candidate, Tableaux
-from wugless.data.text_file import File
+from wugless.data.text_file import File, first_lines, opened
 from wugless.errors import InputError
 from wugless.files import whole_file
 
@@ -20,7 +21,25 @@ DECISIONS = {
     "maxent": "MaximumEntropy",
 }
 # Praat reads strings, <choices> and free-standing numbers, and passes over labels and ! comments.
-_TOKEN = re.compile(r'"(?:[^"]|"")*"|!.*|\S+')
+_TOKEN = re.compile(r'"(?:[^"]|"")*"|!.*|[^\s!]+')
+_DECIMAL = r"[+-]?\d+\.?\d*(?:[eE][+-]?\d+)?%?"
+_NUMBER = f"{_DECIMAL}(?:/{_DECIMAL})?"
+
+
+def is_praat(file: File) -> bool:
+    """Whether it starts as Praat's text files do. A binary file of Praat's is refused."""
+    if file.suffix in WORKBOOKS:
+        return False
+    with opened(file) as stream:
+        if stream.read(12) == b"ooBinaryFile":
+            raise InputError(f"{file.name} is binary. In Praat, use 'Save as text file'.")
+    return "ooTextFile" in "".join(first_lines(file)[:1])
+
+
+def _decimal(text: str) -> float:
+    if text.endswith("%"):
+        return float(text[:-1]) / 100
+    return float(text)
 
 
 class _Reader:
@@ -53,7 +72,12 @@ class _Reader:
         return self.take('".*"', "text in quotes")[1:-1].replace('""', '"')
 
     def number(self) -> float:
-        value = float(self.take(r"[+-]?\d+\.?\d*([eE][+-]?\d+)?", "a number"))
+        """Praat takes 0.3, 30% and 3/10 alike."""
+        above, _, below = self.take(_NUMBER, "a number").partition("/")
+        denominator = _decimal(below or "1")
+        if not denominator:
+            raise self.error("the number is divided by 0.")
+        value = _decimal(above) / denominator
         if not math.isfinite(value):
             raise self.error("the number is too large.")
         return value
@@ -85,10 +109,10 @@ def read_praat(grammar: File, distribution: File) -> Tableaux:
     if any(not 0 <= constraint < len(names) for pair in fixed for constraint in pair):
         raise file.error("a fixed ranking names a constraint that the grammar does not have.")
     candidates = []
-    for _ in file.count():
+    for t in file.count():
         source = file.string()
         candidates += [
-            Candidate(source, file.string(), 0, [file.number() for _ in names], file.row)
+            Candidate(source, file.string(), 0, [file.number() for _ in names], file.row, str(t))
             for _ in file.count()
         ]
     file.finish()
@@ -97,7 +121,8 @@ def read_praat(grammar: File, distribution: File) -> Tableaux:
             f"{grammar.name} has no frequencies, and there is no {distribution}. Name its "
             "PairDistribution with --distribution."
         )
-    known = {candidate[:2]: candidate for candidate in candidates}
+    # Of tableaux with the same input, a pair goes to the first that has its output.
+    known = {candidate[:2]: candidate for candidate in reversed(candidates)}
     file = _Reader(distribution, "PairDistribution")
     for _ in file.count():
         source, output, weight = file.string(), file.string(), file.number()
@@ -142,7 +167,7 @@ def write_ot_grammar(
     lines += ["", f"{len(tableaux.fixed_rankings)} fixed rankings"]
     lines += [f"   {higher + 1} {lower + 1}" for higher, lower in tableaux.fixed_rankings]
     lines += ["", f"{len(tableaux)} tableaus"]
-    for t, (source, span) in enumerate(zip(tableaux.inputs, tableaux.spans(), strict=True), 1):
+    for t, (source, span) in enumerate(zip(_inputs(tableaux), tableaux.spans(), strict=True), 1):
         lines.append(f"input [{t}]: {_quoted(source)} {span.stop - span.start}")
         rows = zip(tableaux.outputs[span], tableaux.violations[span].astype(int), strict=True)
         for c, (output, marks) in enumerate(rows, 1):
@@ -155,13 +180,20 @@ def write_pair_distribution(
 ) -> None:
     """Write the frequencies as a PairDistribution."""
     rows = zip(tableaux.owners, tableaux.outputs, tableaux.frequencies, strict=True)
-    lines = [f"{_quoted(tableaux.inputs[t])} {_quoted(output)} {n}" for t, output, n in rows]
+    inputs = _inputs(tableaux)
+    lines = [f"{_quoted(inputs[t])} {_quoted(output)} {n}" for t, output, n in rows]
     _write(tableaux, path, "PairDistribution", [f"{len(lines)} pairs", *lines], overwrite)
 
 
 def fits_praat(tableaux: Tableaux) -> bool:
     marks = tableaux.violations
     return bool(((marks % 1 == 0) & (abs(marks) < 2**15)).all())
+
+
+def _inputs(tableaux: Tableaux) -> list[str]:
+    """Praat finds a tableau by its input, so a repeated input is numbered: CVk, CVk (2)."""
+    inputs = zip(tableaux.inputs, tableaux.repeats, strict=True)
+    return [f"{word} ({earlier + 1})" if earlier else word for word, earlier in inputs]
 
 
 def _quoted(text: str) -> str:

@@ -41,6 +41,9 @@ class Features:
     def __repr__(self) -> str:
         return f"{self.source}: {len(self.values):,} segments, {len(self.names)} features"
 
+    def has(self, segment: str) -> bool:
+        return segment in self.values
+
     def split(self, text: str) -> Word:
         """The segments of a word: those between its spaces, or else the longest that fit."""
         text = unicodedata.normalize("NFC", text).strip()

@@ -1,7 +1,7 @@
 """How a data set writes its words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Self
 
@@ -15,9 +15,13 @@ from wugless.data.russian.sounds import (
     with_allophones,
 )
 from wugless.data.segments import Features, Word
+from wugless.data.spaced_ipa import SpacedIPA
+from wugless.data.text_file import log
 from wugless.errors import InputError
 
 MAX_SEGMENTS = 100
+
+_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -34,8 +38,11 @@ class Spelling:
         mostly_cyrillic = 2 * sum(bool(CYRILLIC.search(text)) for text in texts) > len(texts)
         if mostly_cyrillic and not (features and CYRILLIC.search("".join(features.values))):
             return cls(features or russian_features(), "russian")
-        spaced = any(" " in text for text in texts)
-        return cls(features or ipa_features(), "spaced" if spaced else "plain")
+        if not any(" " in text for text in texts):
+            return cls(features or ipa_features(), "plain")
+        if features is None or features is ipa_features():
+            features = SpacedIPA()
+        return cls(features, "spaced")
 
     @property
     def russian(self) -> bool:
@@ -51,9 +58,31 @@ class Spelling:
             word = from_cyrillic(text)
         else:
             word, text = text, "".join(text)
-        if missing := [s for s in word if s not in self.features.values]:
+        if missing := [s for s in word if not self.features.has(s)]:
             raise InputError(f"'{text}' has '{missing[0]}', which {self.features.source} lacks.")
         return self._checked(word, text)
+
+    def read_each[Text: str | Word](self, texts: Iterable[Text], fate: str) -> dict[Text, Word]:
+        """The segments of those that can be read. A warning names the others and their `fate`."""
+        words = {}
+        causes = []
+        for text in dict.fromkeys(texts):
+            try:
+                words[text] = self.read(text)
+            except InputError as error:
+                causes.append(error)
+        for cause in causes[:_NAMED]:
+            log.warning(f"{cause} It {fate}.")
+        if causes[_NAMED:]:
+            log.warning(f"The same holds for {len(causes) - _NAMED:,} more.")
+        return words
+
+    def read_tests[Text: str | Word](self, texts: Sequence[Text]) -> dict[Text, Word]:
+        """The segments of the test words that can be read. It is an error if none can."""
+        words = self.read_each(texts, "is not predicted")
+        if texts and not words:
+            raise InputError("None of the test words can be read.")
+        return words
 
     def read_output(self, source: Word, text: str | Word) -> Word:
         """The segments of a word derived from `source`, whose end Russian spelling may hide."""

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import xarray as xr
 
 MAX_CELLS = 50_000_000
+TABLEAU = "tableau"  # the column that tells apart tableaux with the same input
 _ARRAYS = {
     "starts": ("boundary",),
     "frequencies": ("candidate",),
@@ -24,13 +25,14 @@ _ARRAYS = {
 
 
 class Candidate(NamedTuple):
-    """`row` is its line in the source, for messages."""
+    """`row` is its line in the source. `tableau` tells apart tableaux with the same input."""
 
     input: str
     output: str
     frequency: float
     violations: Sequence[float]
     row: int = 0
+    tableau: str = ""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,20 +64,22 @@ class Tableaux:
 
     @classmethod
     def of(cls, constraints: Sequence[str], candidates: Iterable[Candidate], source: str) -> Self:
-        """Group candidates by input. The frequencies of a repeated candidate are added."""
+        """Group candidates into tableaux. The frequencies of a repeated candidate are added."""
         if not constraints:
             raise InputError(f"{source} has no constraints.")
         if len(set(constraints)) < len(constraints):
             twice = next(name for name in constraints if constraints.count(name) > 1)
             raise InputError(f"{source}: the constraint '{twice}' is repeated.")
-        grouped: dict[str, dict[str, Candidate]] = {}
+        grouped: dict[tuple[str, str], dict[str, Candidate]] = {}
         for new in candidates:
-            tableau = grouped.setdefault(new.input, {})
-            if old := tableau.get(new.output):
+            tableau = grouped.setdefault((new.input, new.tableau), {})
+            if new.output in tableau:
+                old = tableau[new.output]
                 if list(old.violations) != list(new.violations):
                     raise InputError(
                         f"{source}, row {new.row}: '{new.input}' has the candidate "
-                        f"'{new.output}' in row {old.row} too, with other violations."
+                        f"'{new.output}' in row {old.row} too, with other violations. "
+                        "Give different candidates different names."
                     )
                 new = old._replace(frequency=old.frequency + new.frequency)
             tableau[new.output] = new
@@ -86,7 +90,7 @@ class Tableaux:
             raise InputError(f"{source} is over the limit of {MAX_CELLS:,} violation cells.")
         return cls(
             tuple(constraints),
-            tuple(grouped),
+            tuple(word for word, _ in grouped),
             np.cumsum([0, *map(len, grouped.values())]),
             tuple(row.output for row in rows),
             np.array([row.frequency for row in rows], float),
@@ -119,6 +123,19 @@ class Tableaux:
         return np.add.reduceat(self.frequencies, self.starts[:-1])
 
     @property
+    def repeats(self) -> NDArray[np.int64]:
+        """For each tableau, how many earlier ones of its group have the same input."""
+        keys = pd.DataFrame({"input": self.inputs, "group": self.groups or ""})
+        return keys.groupby(["input", "group"]).cumcount().to_numpy()
+
+    def labels(self) -> pd.DataFrame:
+        """Each candidate's `input` and `output`, and its `tableau` if inputs are repeated."""
+        labels = pd.DataFrame({"input": np.array(self.inputs)[self.owners], "output": self.outputs})
+        if self.repeats.any():
+            labels.insert(0, TABLEAU, self.owners + 1)
+        return labels
+
+    @property
     def simulated(self) -> bool:
         return self.generated
 
@@ -144,6 +161,5 @@ class Tableaux:
             np.column_stack([self.frequencies, self.violations]),
             columns=["frequency", *self.constraints],
         ).convert_dtypes()
-        words = {"input": np.array(self.inputs)[self.owners], "output": self.outputs}
-        frame = pd.concat([pd.DataFrame(words), numbers], axis=1)
+        frame = pd.concat([self.labels(), numbers], axis=1)
         return frame.assign(generated="yes") if self.generated else frame

@@ -1,24 +1,28 @@
 """Reading tableaux: OTSoft's layout, a plain table, or Praat's files."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from wugless.data import limits
-from wugless.data.limits import MAX_ROWS
-from wugless.data.plain_text import trimmed
-from wugless.data.praat import read_praat
-from wugless.data.table_layout import NOTES, TOTALS
-from wugless.data.table_rows import WORKBOOKS, rows_of
-from wugless.data.tableaux import Candidate, Tableaux
-from wugless.data.tables import Table, TableSource, read_table
-from wugless.data.text_file import File, FileSource, lines
+from wugless.data import numerals
+from wugless.data.otsoft import MARKS, read_layout
+from wugless.data.praat import is_praat, read_praat
+from wugless.data.table_layout import NOTES, ROW_NAMES
+from wugless.data.table_totals import TOTALS
+from wugless.data.tableaux import TABLEAU, Candidate, Tableaux
+from wugless.data.tables import Table, TableSource, loosely, read_table
+from wugless.data.text_file import File, FileSource, log
 from wugless.errors import InputError
+
+_SHARES = ("probability", "prob", "proportion", "percent", "observed", "predicted", "expected")
+_NOT_CONSTRAINTS = (*TOTALS, *NOTES, *_SHARES, ROW_NAMES)
+_IDENTIFIER = re.compile(r"((row|item|trial|word|input|candidate)_?)?(id|index|no|nr|number|#)?_?")
+_FEWEST_NUMBERED = 6  # with fewer rows, violations may run 1, 2, 3… by chance
 
 
 def read_tableaux(
@@ -30,20 +34,22 @@ def read_tableaux(
     """Tableaux from OTSoft's layout, Praat's OTGrammar, or a table.
 
     A table has the columns `input`, `output` (or `candidate`) and `frequency`; the rest are
-    constraints. An OTGrammar takes its frequencies from `distribution`, by default the
-    PairDistribution of the same name. A tableau with no winner is an error, unless
-    `keep_untrained` keeps it as a test item.
+    constraints, but for notes and the numbers of rows. An OTGrammar takes its frequencies from
+    `distribution`, by default the PairDistribution of the same name. A tableau with no winner is
+    an error, unless `keep_untrained` keeps it as a test item.
     """
     file = source if isinstance(source, pd.DataFrame) else File.of(source)
-    if isinstance(file, File) and _is_praat(file):
+    if isinstance(file, File) and is_praat(file):
         beside = file.beside(Path(file).with_suffix(".PairDistribution"))
         tableaux = read_praat(file, File.of(distribution or beside))
     elif distribution is not None:
         raise InputError("A distribution goes only with a Praat OTGrammar.")
+    elif isinstance(file, File):
+        tableaux = tableaux_in(read_layout(file))
     else:
-        tableaux = _read(file)
+        tableaux = tableaux_in(read_table(file))
     untrained = [name for name, n in zip(tableaux.inputs, tableaux.totals, strict=True) if not n]
-    if len(untrained) == len(tableaux) or (untrained and not keep_untrained):
+    if untrained and not keep_untrained:
         raise InputError(
             f"{tableaux.source}: the tableau for '{untrained[0]}' has no winner "
             f"({len(untrained)} of {len(tableaux)} have none). Give a candidate a frequency above "
@@ -52,82 +58,94 @@ def read_tableaux(
     return tableaux
 
 
-def _is_praat(file: File) -> bool:
-    if file.suffix in WORKBOOKS:
-        return False
-    return "ooTextFile" in next(filter(str.strip, lines(file)), "")
-
-
-def _read(source: File | pd.DataFrame) -> Tableaux:
-    """OTSoft's layout is known by its header, which leaves the first three columns unnamed."""
-    if isinstance(source, File):
-        numbered, points = rows_of(source)
-        rows = (
-            (n, [field.strip() for field in row]) for n, row in numbered if "".join(row).strip()
-        )
-        head = dict(islice(rows, 10))
-        top = next((n for n, row in head.items() if any(row[3:])), None)
-        if top is not None and not any(head[top][:3]):
-            below = {n: row for n, row in head.items() if n >= top}
-            below |= dict(islice(rows, MAX_ROWS + 1))
-            limits.within(MAX_ROWS, len(below), "rows", source)
-            return _tableaux(
-                Table(_otsoft(below, source.name), source.name, source.decimal, points)
-            )
-    return tableaux_in(read_table(source))
-
-
 def tableaux_in(table: Table) -> Tableaux:
     """From a table with named columns."""
+    if table.find("hidden") and not table.is_numeric("hidden"):
+        raise InputError(
+            f"{table.source} has hidden structure, which wugless cannot learn: its column "
+            f"'{table.find('hidden')}' gives an output several parses. If you know how often each "
+            "parse occurs, make the parses the outputs."
+        )
     if table.find("candidate") and not table.find("output"):
         table = table.renamed({"output": "candidate"})
-    words = [str(table.column(name).name) for name in ("input", "output", "frequency")]
-    label = table.find("generated")
-    names = [
-        n for n in table.frame if n not in (*words, label) and n.casefold() not in TOTALS + NOTES
-    ]
-    tableaux = _tableaux(replace(table, frame=table.frame[words + names]))
-    return replace(tableaux, generated=label is not None)
+    names = _constraints(table)
+    tableaux = Tableaux.of(names, _candidates(table, names), table.source)
+    if tableaux.violations.max() <= 0 and tableaux.violations.any():
+        log.info(f"{table.source}: every mark is negative, so −1 is read as one violation.")
+        tableaux = replace(tableaux, violations=np.abs(tableaux.violations))
+    return replace(tableaux, generated=table.find("generated") is not None)
 
 
-def _otsoft(rows: dict[int, list[str]], source: str) -> pd.DataFrame:
-    names = trimmed(rows.pop(top := min(rows)))[3:]
-    if "" in names:
-        raise InputError(f"{source}, row {top}: constraint {names.index('') + 1} has no name.")
-    if rows and not any(rows[min(rows)][:3]):
-        del rows[min(rows)]  # the constraints' short names
-    width = len(names) + 3
-    limits.within(limits.MAX_ENTRIES, len(rows) * width, "entries", source)
-    # Where a blank means no violation, a row may stop at its last mark. Otherwise it is ragged.
-    zeros = any("0" in row[3:] for row in rows.values())
-    for n, row in rows.items():
-        if (zeros and len(row) < width) or any(row[width:]):
-            raise InputError(f"{source}, row {n}: {len(row)} fields, but the header has {width}.")
-    entries = [(row + [""] * width)[:width] for row in rows.values()]
-    return pd.DataFrame(entries, list(rows), ["input", "output", "frequency", *names], dtype=str)
+def tableau_keys(table: Table, groups: pd.Series | None = None) -> pd.DataFrame:
+    """For each row, its `input`, and a label that tells apart the tableaux of that input.
+
+    The label is in the column `tableau`, if there is one. Otherwise, where the input is written
+    only at the top of a tableau, it counts how often the input has been written, in the row's
+    group. Where every row has its input, rows with the same input are one tableau.
+    """
+    written = table.column("input")
+    inputs = continued(table, "input")
+    if table.find(TABLEAU):
+        labels = continued(table, TABLEAU)
+    elif (written == "").any():
+        starts = (written != "") & (written != written.shift())
+        within = [inputs] if groups is None else [inputs, groups]
+        labels = starts.groupby(within).cumsum().clip(lower=1).astype(str)
+    else:
+        labels = pd.Series("", inputs.index)
+    return pd.DataFrame({"input": inputs, TABLEAU: labels})
 
 
-def _tableaux(table: Table) -> Tableaux:
-    """From the columns input, output, frequency, then the constraints, by position."""
-    return Tableaux.of(table.frame.columns[3:].tolist(), _candidates(table), table.source)
+def continued(table: Table, name: str) -> pd.Series:
+    """A column in which an empty entry continues the one above."""
+    text = table.column(name)
+    if len(text) and not text.iloc[0]:
+        raise table.error(text.index[0], f"the {name} is missing.")
+    return text.where(text != "").ffill()
 
 
-def _candidates(table: Table) -> Iterator[Candidate]:
-    """An empty input continues the tableau above. Empty numbers are 0, and ** is 2."""
-    inputs, outputs, *columns = (text for _, text in table.frame.items())
+def _constraints(table: Table) -> list[str]:
+    """The columns that hold violations. The log names those that are passed over."""
+    known = [table.column(name).name for name in ("input", "output", "frequency")]
+    known += [table.find("generated"), table.find(TABLEAU)]
+    names = []
+    for name, text in table.frame.items():
+        if name in known:
+            continue
+        if str(name).casefold() in _NOT_CONSTRAINTS or _identifies_rows(text):
+            log.info(f"{table.source}: the column '{name}' is not taken for a constraint.")
+        else:
+            names.append(str(name))
+    return names
+
+
+def _identifies_rows(text: pd.Series) -> bool:
+    """The name is not enough: Id is also short for Ident, which some candidate will obey."""
+    entries = text.tolist()
+    counts_up = entries == [str(n + 1) for n in range(len(entries))]
+    if not _IDENTIFIER.fullmatch(loosely(str(text.name))):
+        return counts_up and len(entries) >= _FEWEST_NUMBERED
+    if len(entries) > 3 and entries == [str(n) for n in range(len(entries))]:
+        return True
+    obeyed_or_drawn = text.str.fullmatch(MARKS) | (numerals.parse(text, "point") <= 0)
+    return not obeyed_or_drawn.any()
+
+
+def _candidates(table: Table, constraints: list[str]) -> Iterator[Candidate]:
+    """Empty numbers are 0, and ** is 2."""
+    columns = [table.column("frequency"), *(table.frame[name] for name in constraints)]
     numbers = np.column_stack([_numbers(table, text) for text in columns]).tolist()
-    current = ""
-    for n, given, output, row in zip(table.frame.index, inputs, outputs, numbers, strict=True):
-        current = given or current
-        if not current or not output:
-            raise table.error(n, f"the {'candidate' if current else 'input'} is missing.")
+    keys = tableau_keys(table).itertuples(name=None)
+    for (n, word, label), output, row in zip(keys, table.column("output"), numbers, strict=True):
+        if not output:
+            raise table.error(n, "the candidate is missing.")
         if row[0] < 0:
             raise table.error(n, f"the frequency of '{output}' is negative.")
-        yield Candidate(current, output, row[0], row[1:], n)
+        yield Candidate(word, output, row[0], row[1:], n, label)
 
 
 def _numbers(table: Table, text: pd.Series) -> NDArray[np.float64]:
-    marks = text.str.fullmatch(r"[*!]*")
+    marks = text.str.fullmatch(MARKS)
     text = text.where(~marks, text.str.count(r"\*").astype(str))
     values = replace(table, frame=text.to_frame()).numbers(str(text.name))
     table.refuse(np.isnan(values), text, "is not a number.")

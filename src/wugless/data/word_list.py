@@ -2,7 +2,7 @@
 
 import re
 
-from wugless.data.plain_text import read_rows
+from wugless.data.plain_text import read_rows, unicode_first
 from wugless.data.table_rows import WORKBOOKS
 from wugless.data.tables import read_table
 from wugless.data.text_file import File, FileSource
@@ -10,7 +10,7 @@ from wugless.data.text_file import File, FileSource
 
 def word_list(source: FileSource, column: str) -> dict[int, str]:
     """Each word, by its row."""
-    file = File.of(source)
+    file = unicode_first(File.of(source))
     rows = {} if file.suffix in WORKBOOKS else read_rows(file)
     first = "\t".join(next(iter(rows.values()), []))
     if file.suffix in WORKBOOKS or re.search(f'[,;\t]|^"?{column}"?$', first, re.IGNORECASE):

@@ -31,7 +31,8 @@ class Grammar(ABC):
 
     A novel word's output has probability ∝ support^(1/temperature). For two rivals that is the
     rescaling of Kapatsinski (2010, note 8): p′ = logistic(logit(p)/temperature). A known word is
-    retrieved whole unless `retrieve` is false.
+    retrieved whole unless `retrieve` is false. An output that makes an illicit sequence has no
+    probability.
     """
 
     def __init__(self, pairs: Pairs, temperature: float) -> None:
@@ -61,13 +62,16 @@ class Grammar(ABC):
         words = self._read(inputs)
         known = self.lexicon if retrieve else {}
         novel = [word for word in dict.fromkeys(words) if word not in known]
-        support = dict(zip(novel, self.support(novel), strict=True))
+        support = dict(zip(novel, map(self._licit, novel, self.support(novel)), strict=True))
         return [
             normalized(known[word])
             if word in known
             else normalized(support[word], self.temperature)
             for word in words
         ]
+
+    def _licit(self, word: Word, support: Distribution) -> Distribution:
+        return {o: weight for o, weight in support.items() if not self.pairs.makes_illicit(word, o)}
 
     def probabilities(
         self, inputs: Words, outputs: Words, *, retrieve: bool = True
@@ -88,7 +92,10 @@ class Grammar(ABC):
         ]
 
     def predict(self, inputs: Words | None = None, *, retrieve: bool = True) -> pd.DataFrame:
-        """A row for each input and output, likeliest first. Default: the data's test words."""
+        """A row for each input and output, likeliest first. Default: the data's test words.
+
+        A word that cannot be read is named in a warning, and left out.
+        """
         texts, words = self._tests(inputs)
         distributions = self.distributions(words, retrieve=retrieve)
         rows = []
@@ -99,6 +106,8 @@ class Grammar(ABC):
             for output in sorted({**details, **chances}, key=lambda o: -chances.get(o, 0)):
                 row = {"input": text, "output": self.pairs.spelling.write(output)}
                 chance = {"probability": chances.get(output, 0.0), "source": source}
+                if output not in chances and self.pairs.makes_illicit(word, output):
+                    chance["source"] = "illicit"
                 rows.append(row | chance | dict(details.get(output, {})))
             if not chances:
                 rows.append({"input": text, "output": "", "probability": 0.0, "source": "none"})
@@ -133,8 +142,10 @@ class Grammar(ABC):
         words = [given] if isinstance(given, str) else list(given)
         if not words:
             raise InputError("There are no test words; name the words to predict.")
+        read = self.pairs.spelling.read_tests(words)
+        words = [word for word in words if word in read]
         texts = [w if isinstance(w, str) else self.pairs.spelling.write(w) for w in words]
-        return texts, self._read(words)
+        return texts, [read[word] for word in words]
 
 
 def normalized(weights: Mapping[Word, float], temperature: float = 1.0) -> Distribution:

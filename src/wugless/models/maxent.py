@@ -11,7 +11,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from wugless.data.counts import Floats
+from wugless.data.grouped_tableaux import read_grouped_tableaux
 from wugless.data.tableaux import Tableaux
+from wugless.data.tableaux_table import read_tableaux
+from wugless.data.tables import TableSource
 from wugless.errors import InputError, unknown
 from wugless.learners.constraint_kinds import faithfulness
 from wugless.learners.maxent.identification import IDENTIFIED, identify
@@ -89,7 +92,16 @@ class MaxEnt(Model[Tableaux]):
             lines.append(f"deviation ~ Normal(0, variation[constraint]), for {which}")
         return lines
 
+    def prepared(self, data: Tableaux | TableSource) -> Tableaux:
+        if isinstance(data, Tableaux):
+            return data
+        if self.by and self.by != WORD:
+            return read_grouped_tableaux(data, self.by)
+        return read_tableaux(data, keep_untrained=True)
+
     def resolved(self, data: Tableaux) -> Self:
+        if not data.frequencies.any():
+            raise InputError(f"{data.source}: no tableau has a winner.")
         names, faithful = data.constraints, tuple(self.faithful)
         if faithful == ("auto",):
             faithful = tuple(n for n, is_so in zip(names, faithfulness(data), strict=True) if is_so)
@@ -118,12 +130,14 @@ class MaxEnt(Model[Tableaux]):
         mean, sd = np.array([Prior.parse(str(text)).parameters for text in texts]).T
         return checked_priors(data, mean, sd)
 
-    def map(self, data: Tableaux) -> pd.Series:
+    def map(self, data: Tableaux | TableSource) -> pd.Series:
         """The most probable weights, without sampling, and with all groups taken to be alike."""
+        data = self.prepared(data)
         return pd.Series(map_weights(data, *self.weight_priors(data)), data.constraints, name="map")
 
-    def map_table(self, data: Tableaux) -> pd.DataFrame:
+    def map_table(self, data: Tableaux | TableSource) -> pd.DataFrame:
         """Each constraint's `map`, what the data can say of it, and its prior."""
+        data = self.prepared(data)
         table, (mean, sd) = identify(data), self.weight_priors(data)
         table.insert(1, "map", self.map(data).to_numpy())
         return table.assign(prior_mean=mean, prior_sd=sd)
@@ -230,6 +244,7 @@ class MaxEnt(Model[Tableaux]):
         self, fitted: Tableaux, data: Tableaux, draws: xr.Dataset, rng: np.random.Generator
     ) -> pd.DataFrame:
         """Each candidate's probability. Constraints are matched by name."""
+        data = self.prepared(data)
         if odd := set(data.constraints) ^ set(fitted.constraints):
             raise InputError(
                 f"Only one of the fit and {data.source} has the constraint {min(odd)}."
@@ -241,14 +256,12 @@ class MaxEnt(Model[Tableaux]):
             shares = np.exp(log_shares(self._harmony(part, draws, rng), part.starts))
             parts.append(pd.DataFrame(summary(shares)))
         owners, totals = data.owners, data.totals
-        labels = {"group": np.array(data.groups)[owners]} if data.groups else {}
-        known = {
-            "input": np.array(data.inputs)[owners],
-            "output": data.outputs,
-            "frequency": data.frequencies,
-            "observed": data.frequencies / np.where(totals, totals, np.nan)[owners],
-        }
-        return pd.DataFrame(labels | known).join(pd.concat(parts, ignore_index=True))
+        table = data.labels()
+        if data.groups:
+            table.insert(0, "group", np.array(data.groups)[owners])
+        table["frequency"] = data.frequencies
+        table["observed"] = data.frequencies / np.where(totals, totals, np.nan)[owners]
+        return table.join(pd.concat(parts, ignore_index=True))
 
     def derived(self, data: Tableaux, draws: xr.Dataset) -> dict[str, Floats]:
         """The probability of each candidate in the first tableaux, as `predictions` gives it."""
@@ -259,9 +272,11 @@ class MaxEnt(Model[Tableaux]):
 
     def clusters(self, data: Tableaux) -> dict[str, NDArray]:
         """The tableaux of one subject, or of one word, are not independent."""
-        if not data.groups:
-            return {}
-        return {data.grouping: np.array(data.groups), WORD: np.array(data.inputs)}
+        if data.groups:
+            return {data.grouping: np.array(data.groups), WORD: np.array(data.inputs)}
+        if data.repeats.any():
+            return {WORD: np.array(data.inputs)}
+        return {}
 
     def checks(self, data: Tableaux, values: NDArray) -> Statistics:
         """A constraint's total violations would be no check: the weights are fitted to them."""

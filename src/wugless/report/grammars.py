@@ -166,9 +166,16 @@ def _sample(predictions: pd.DataFrame, words: int = 4) -> list[str]:
 
 
 def _warnings(pairs: Pairs, predictions: pd.DataFrame) -> list[str]:
-    stuck = predictions.loc[predictions["source"] == "none", "input"].tolist()
-    nothing = f"The grammar has no output for {len(stuck)} of the words: {', '.join(stuck[:5])}"
-    return [GENERATED] * pairs.generated + [nothing + (", …" if stuck[5:] else ".")] * bool(stuck)
+    warnings = [GENERATED] * pairs.generated
+    problems = {
+        "The grammar has no output for": predictions["input"][predictions["source"] == "none"],
+        "An unknown segment prevents a prediction for": pairs.unreadable,
+    }
+    for problem, words in problems.items():
+        if len(words):
+            ending = ", …" if len(words) > 5 else "."
+            warnings.append(f"{problem} {len(words)} of the words: {', '.join(words[:5])}{ending}")
+    return warnings
 
 
 @styled

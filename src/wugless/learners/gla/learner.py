@@ -13,6 +13,8 @@ from wugless.data.constraints import Constraint
 from wugless.data.pairs import Pairs
 from wugless.data.palatalization_tableaux import CONSTRAINT_SETS
 from wugless.data.tableaux import Tableaux
+from wugless.data.tableaux_table import read_tableaux
+from wugless.data.tables import TableSource
 from wugless.errors import InputError, unknown
 from wugless.learners.constraint_kinds import faithfulness
 from wugless.learners.gla.grammar import ConstraintGrammar
@@ -111,7 +113,7 @@ class GLA:
 
     def train(
         self,
-        tableaux: Tableaux,
+        tableaux: Tableaux | TableSource,
         *,
         runs: int = 30,
         seed: int | None = None,
@@ -122,6 +124,8 @@ class GLA:
 
         `stages` is for a caller that has already divided the candidates by affix.
         """
+        if not isinstance(tableaux, Tableaux):
+            tableaux = read_tableaux(tableaux)
         if stages is None and self.stages == 2:
             stages = Stages.two(tableaux, suffixes_of(tableaux, self.suffixes or tableaux.suffixes))
         stages, seed = stages or Stages.one(tableaux), resolve_seed(seed)

@@ -33,7 +33,7 @@ class Stages:
         n = len(tableaux.constraints)
         candidates: list[Candidate] = []
         rows = np.empty((2, len(tableaux.outputs)), np.int64)
-        for source, span in zip(tableaux.inputs, tableaux.spans(), strict=True):
+        for t, (source, span) in enumerate(zip(tableaux.inputs, tableaux.spans(), strict=True)):
             groups: dict[Hashable, list[int]] = {}
             for i in range(span.start, span.stop):
                 groups.setdefault(affixes[i], []).append(i)
@@ -42,13 +42,15 @@ class Stages:
                 rows[0, group] = len(candidates)
                 marks = [*tableaux.violations[plain], *[0] * n]
                 total = tableaux.frequencies[group].sum()
-                candidates.append(Candidate(source, tableaux.outputs[plain], total, marks))
+                output = tableaux.outputs[plain]
+                candidates.append(Candidate(source, output, total, marks, tableau=str(t)))
             for affix, group in groups.items():
                 for i in group:
                     rows[1, i] = len(candidates)
                     marks = [*[0] * n, *tableaux.violations[i]]
                     output, frequency = tableaux.outputs[i], tableaux.frequencies[i]
-                    candidates.append(Candidate(f"{source} + {affix}", output, frequency, marks))
+                    affixed = f"{source} + {affix}"
+                    candidates.append(Candidate(affixed, output, frequency, marks, tableau=str(t)))
         names = [f"{stage}: {name}" for stage in STAGES for name in tableaux.constraints]
         fixed = tableaux.fixed_rankings
         stacked = replace(

@@ -95,8 +95,7 @@ class Training:
         totals = tableaux.totals[tableaux.owners]
         frame = pd.DataFrame(
             {
-                "input": np.array(tableaux.inputs)[tableaux.owners],
-                "output": tableaux.outputs,
+                **tableaux.labels().to_dict("series"),
                 "frequency": tableaux.frequencies,
                 "observed": tableaux.frequencies / np.where(totals, totals, np.nan),
                 "probability": self.shares.mean(0),

@@ -82,6 +82,8 @@ class RuleGrammar(Grammar):
         frame = rules.frame([rule for _, _, rule in applied])
         frame.insert(0, "output", [write(output) for _, output, _ in applied])
         frame.insert(1, "best", pd.Series([rule in best for _, _, rule in applied], dtype=bool))
+        if self.pairs.illicit and self.learner.stages == 1:
+            frame["illicit"] = [self.pairs.makes_illicit(word, output) for _, output, _ in applied]
         evidence = [rules.evidence(rule) if rule in best else ([], []) for _, _, rule in applied]
         for side, name in enumerate(("examples", "exceptions")):
             frame[name] = [
