@@ -14,7 +14,7 @@ def missing(entries, **options):
 
 
 @pytest.mark.parametrize("code", ["NA", "None", "null", "NULL", "NaN", "N/A", "n/a", "#N/A"])
-@pytest.mark.parametrize("others", [["ši", "xi"], ["1", "2"], ["Yes", "No"], ["S1", "S2"]])
+@pytest.mark.parametrize("others", [["ši", "xi"], ["Yes", "No"], ["S1", "S2"]])
 def test_what_programs_write_is_missing_and_is_named(code, others, caplog):
     assert missing([*others, code, ""]) == [code, ""]
     assert f"'{code}' in column 'a' is read as a missing value" in caplog.text
@@ -30,7 +30,7 @@ def test_nan_is_a_word_with_a_message_unless_it_stands_among_answers_or_numbers(
     assert missing(["wug", "nan", "blick"]) == []
     assert "'nan' in column 'a' is read as a word" in caplog.text
     assert missing(["yes", "nan", "no", "none"]) == ["nan", "none"]
-    assert missing(["1", "nan", "2", "none"]) == ["nan"]
+    assert missing(["1", "nan", "2", "none", "None"]) == ["nan", "None"]
 
 
 @pytest.mark.parametrize("entries", [["Up", "None", "Down"], ["overt", "null"]])

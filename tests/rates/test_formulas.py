@@ -112,7 +112,7 @@ def test_a_formula_runs_no_code(formula, tmp_path, monkeypatch):
 
 def test_odd_names_and_levels_stay_text():
     odd = FRAME.rename(columns={"f": "a b]"}).replace({"b": "v0[1]", "c": "open('x')"})
-    assert design("y ~ `a b]`", odd).fixed.names[1:] == ["a b]open('x')", "a b]v0[1]"]
+    assert design("y ~ `a b]`", odd).fixed.names[1:] == ["`a b]`open('x')", "`a b]`v0[1]"]
 
 
 _PIECES = [*"yxfgn()()++*:|-/^~,01`'[]=", "||", "log(", "I(", "scale(", "factor(", "offset(", "=="]

@@ -14,16 +14,21 @@ from wugless.data.text_file import log
 # As R, Excel, pandas, JavaScript and SQL write a missing value. The letter case matters, since
 # "none" is a common level, and "na" and "nan" are words.
 _CODES = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "None", "null", "NULL")
+_ALSO_LEVELS = ("None", "null", "NULL")
 _RENAME = "give it another name"
 
 
 def missing_entries(
-    table: Table, name: str, levels: Collection[str] = (), remedy: str = _RENAME
+    table: Table,
+    name: str,
+    levels: Collection[str] = (),
+    remedy: str = _RENAME,
+    answered: pd.Series | None = None,
 ) -> NDArray[np.bool_]:
     """Where a column of labels, words or answers has no value.
 
-    A message names each spelling that was taken for missing. A column in which one of them is
-    as likely to be a level is refused.
+    Among words, a message names each spelling that was taken for missing. A column in which one
+    is as likely to be a level is refused.
 
     Parameters
     ----------
@@ -33,6 +38,8 @@ def missing_entries(
         Entries that are known to be real values, however they are spelt.
     remedy
         What the messages tell the user to do with a real level that was taken for missing.
+    answered
+        For a predictor, the rows that have a response. There, None or null may name a condition.
     """
     text = table.column(name)
     distinct = text[text != ""].drop_duplicates()
@@ -41,8 +48,16 @@ def missing_entries(
     codes = distinct[suspect]
     if numerals.mostly_numeric(values):
         codes = codes[codes != "none"]  # as in doses of none, 1 and 2
-    elif not _are_answers(values):
-        _refuse_if_ambiguous(table, codes, values, remedy)
+        return text.isin(["", *codes]).to_numpy(bool)
+    if not _are_answers(values):
+        ambiguous = _may_be_levels(codes, values)
+        if answered is not None:
+            ambiguous |= codes.isin(_ALSO_LEVELS) & codes.isin(text[answered].unique())
+        cause = (
+            "may be a missing value, or a level like the others. If it is missing, write NA. If it "
+            f"is a level, {remedy}."
+        )
+        table.refuse(ambiguous, codes, cause)
         if (codes == "nan").any():
             log.warning(
                 f"{table.source}: 'nan' in column '{text.name}' is read as a word. If it marks a "
@@ -62,16 +77,9 @@ def _are_answers(values: pd.Series) -> bool:
     return len(values) > 1 and is_yes_or_no(values) and (values.str.len() > 1).all()
 
 
-def _refuse_if_ambiguous(table: Table, codes: pd.Series, values: pd.Series, remedy: str) -> None:
+def _may_be_levels(codes: pd.Series, values: pd.Series) -> pd.Series:
     """None may be a level beside Up and Down, and so may null beside overt alone."""
-    if values.empty:
-        return
-    capitalised = values.str.istitle() & values.str.isalpha() & (values.str.len() > 1)
-    ambiguous = (codes == "None") & capitalised.all()
     if len(values) == 1:
-        ambiguous |= codes.isin(["None", "null", "NULL"])
-    cause = (
-        f"may be a missing value, or a level like '{values.iloc[0]}'. If it is missing, write NA. "
-        f"If it is a level, {remedy}."
-    )
-    table.refuse(ambiguous, codes, cause)
+        return codes.isin(_ALSO_LEVELS)
+    capitalised = values.str.istitle() & values.str.isalpha() & (values.str.len() > 1)
+    return (codes == "None") & (len(values) > 1 and capitalised.all())

@@ -1,27 +1,41 @@
 """The rows and columns of any table that a regression uses."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
 
 from wugless.data import numerals
+from wugless.data.coding import Coding
+from wugless.data.factors import as_factor, is_factor
 from wugless.data.flags import NO, YES, is_simulated
+from wugless.data.missing import missing_entries
 from wugless.data.tables import Table, TableSource, read_table
-from wugless.data.text_file import log
+from wugless.data.text_file import log, nfc
 from wugless.errors import InputError
 
 if TYPE_CHECKING:
     import xarray as xr
 
+_KEEP_LEVEL = "rename it, or quote it in the formula, after == or as relevel's ref"
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Observations:
-    """Columns of floats or of ordered categories, indexed by their rows in the source.
+    """The complete rows of a table.
 
-    `missing` counts the rows that were left out for a missing value, in the columns `incomplete`.
+    Attributes
+    ----------
+    frame
+        Columns of floats or of ordered categories, indexed by their rows in the source.
+    missing, incomplete
+        How many rows were left out for a missing value, and in which columns.
+    omitted
+        Those rows, with NaN where a value is missing, and with the levels of the whole table.
+    coding
+        The columns that these rows were fitted with, if that fit was saved in format 1.
     """
 
     frame: pd.DataFrame
@@ -29,6 +43,8 @@ class Observations:
     simulated: bool = False
     missing: int = 0
     incomplete: tuple[str, ...] = ()
+    omitted: pd.DataFrame = field(default_factory=pd.DataFrame)
+    coding: Coding | None = None
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -39,30 +55,37 @@ class Observations:
             text += f"; {self.missing:,} more left out for a missing {' or '.join(self.incomplete)}"
         return text
 
+    def having(self, columns: Sequence[str]) -> Self:
+        """Every row of the source with a value in these columns, whatever else it lacks."""
+        if self.omitted.empty:
+            return self
+        others = self.omitted[list(dict.fromkeys(columns))].dropna()
+        complete = self.frame[others.columns].astype(others.dtypes.to_dict())
+        return replace(self, frame=pd.concat([complete, others]), omitted=pd.DataFrame())
+
     def to_dataset(self) -> "xr.Dataset":
         import xarray as xr
 
-        arrays: dict[str, tuple] = {"row": ("row", self.frame.index.to_numpy(int), {})}
-        for k, (name, column) in enumerate(self.frame.items()):
-            values = column.to_numpy() if column.dtype.kind == "f" else column.cat.codes.to_numpy()
-            arrays[f"column{k}"] = ("row", values, {"name": name})
-            if column.dtype.kind != "f":
-                arrays[f"levels{k}"] = (f"levels{k}", column.cat.categories.to_numpy(str), {})
+        arrays = _arrays(self.frame, "")
+        if not self.omitted.empty:
+            arrays |= _arrays(self.omitted, "omitted_")
         arrays["incomplete"] = ("incomplete", np.array(self.incomplete, str), {})
         attrs = {"source": self.source, "simulated": int(self.simulated), "missing": self.missing}
+        if self.coding:
+            attrs["coding"] = self.coding.to_json()
         return xr.Dataset(arrays, attrs=attrs)
 
     @classmethod
     def from_dataset(cls, dataset: "xr.Dataset") -> Self:
-        frame = pd.DataFrame(index=dataset["row"].values)
-        for k in range(len(dataset.data_vars)):
-            values = dataset[f"column{k}"].values
-            if f"levels{k}" in dataset:
-                values = pd.Categorical.from_codes(values, dataset[f"levels{k}"].values, True)
-            frame[dataset[f"column{k}"].attrs["name"]] = values
-        attrs, incomplete = dataset.attrs, tuple(dataset["incomplete"].values.tolist())
+        attrs = dataset.attrs
         return cls(
-            frame, attrs["source"], bool(attrs["simulated"]), int(attrs["missing"]), incomplete
+            frame=_frame(dataset, ""),
+            source=attrs["source"],
+            simulated=bool(attrs["simulated"]),
+            missing=int(attrs["missing"]),
+            incomplete=tuple(dataset["incomplete"].values.tolist()),
+            omitted=_frame(dataset, "omitted_") if "omitted_row" in dataset else pd.DataFrame(),
+            coding=Coding.from_json(attrs["coding"]) if "coding" in attrs else None,
         )
 
 
@@ -72,52 +95,70 @@ def observations(
     labels: Collection[str] = (),
     optional: Collection[str] = (),
     factors: Collection[str] = (),
+    levels: Mapping[str, Collection[str]] | None = None,
+    predictors: Collection[str] = (),
 ) -> Observations:
-    """These `columns` of a table. The `optional` may be absent.
+    """Some columns of a table, less the rows that lack a value in one of them.
 
-    `labels` and `factors` are never numbers, and only a label may be the word NA. Levels are
-    sorted, or keep the order of a DataFrame's categories.
+    Levels are sorted, or keep the order of a DataFrame's categories.
+
+    Parameters
+    ----------
+    source, columns
+        The table, and the names of the columns to keep.
+    labels
+        Columns that are never numbers, and whose entries may differ in letter case alone.
+    optional
+        Columns that the table need not have.
+    factors
+        Other columns that are never numbers.
+    levels
+        For any column, entries that are real levels even if they look like a missing value.
+    predictors
+        The columns, after those of the response, in which None or null may name a condition.
     """
     table = read_table(source)
     names = [name for name in columns if name not in optional or table.find(name)]
-    absent = pd.DataFrame({name: table.missing(name) for name in names}, table.frame.index)
-    for name in set(names) - set(labels):
-        absent[name] |= table.column(name) == "NA"
-    if (left := absent.any(axis=1)).all():
-        raise InputError(f"{table.source}: every row has a missing value in {', '.join(names)}.")
-    frame = pd.DataFrame(index=table.frame.index[~left])
+    whole = pd.DataFrame(index=table.frame.index)
     for name in names:
-        text, order = table.column(name)[~left], _categories(source, name)
-        if name in (*labels, *factors) or order or numerals.numeric(text).mean() <= 0.5:
-            frame[name] = as_factor(
-                text if name in labels or order else _levels(table, text), order
-            )
+        order = _categories(source, table.column(name))
+        real = [*order, *(levels or {}).get(name, ())]
+        answered = whole.notna().all(axis=1) if name in predictors else None
+        absent = missing_entries(table, name, real, _KEEP_LEVEL, answered)
+        text = table.column(name)[~absent]
+        if name in labels or order:
+            whole[name] = as_factor(text, order)
+        elif name in factors or not numerals.mostly_numeric(text[text != "none"]):
+            whole[name] = as_factor(_one_spelling(table, text))
         else:
-            frame[name] = table.numbers(name)[~left]
-    incomplete = tuple(absent.columns[absent.any()])
+            whole[name] = _numbers(table, text)
+    left = whole.isna().any(axis=1)
+    if left.all():
+        raise InputError(f"{table.source}: every row has a missing value in {', '.join(names)}.")
+    incomplete = tuple(whole.columns[whole.isna().any()])
     if incomplete:
         log.warning(
             f"{table.source}: left out {left.sum():,} rows that lack {' or '.join(incomplete)}."
         )
-    return Observations(frame, table.source, is_simulated(table), int(left.sum()), incomplete)
+    frame = whole[~left]
+    for name in names:
+        if is_factor(frame[name]):
+            frame[name] = frame[name].cat.remove_unused_categories()
+    return Observations(
+        frame, table.source, is_simulated(table), int(left.sum()), incomplete, whole[left]
+    )
 
 
-def as_factor(values: pd.Series, order: Sequence[str] = ()) -> pd.Series:
-    """Ordered categories: numbers by size, and words by the alphabet in any letter case."""
-    if isinstance(values.dtype, pd.CategoricalDtype):
-        return values
-    if values.dtype.kind in "biuf":
-        spell = {True: "TRUE", False: "FALSE"}.get if values.dtype.kind == "b" else "{:.15g}".format
-        values = values.map(spell)
-    distinct = pd.Series(values.unique())
-    numbers = pd.to_numeric(distinct, errors="coerce")
-    keys = numbers if numbers.notna().all() else distinct.str.casefold()
-    levels = [level for _, level in sorted(zip(keys, distinct, strict=True))]
-    levels = list(dict.fromkeys([*(level for level in order if level in levels), *levels]))
-    return values.astype(pd.CategoricalDtype(levels, ordered=True))
+def _numbers(table: Table, text: pd.Series) -> pd.Series:
+    if (text == "none").any():
+        log.warning(
+            f"{table.source}: 'none' among the numbers of column '{text.name}' is read as a "
+            f"missing value. If it is a level, write factor({text.name})."
+        )
+    return pd.Series(table.numbers(str(text.name)), table.frame.index)
 
 
-def _levels(table: Table, text: pd.Series) -> pd.Series:
+def _one_spelling(table: Table, text: pd.Series) -> pd.Series:
     """Yes and yes are one level. Up and up may be one mistyped, or two, as tS and ts are."""
     distinct = text.drop_duplicates()
     folded = distinct.str.normalize("NFKC").str.casefold().str.rstrip(".")
@@ -130,7 +171,39 @@ def _levels(table: Table, text: pd.Series) -> pd.Series:
     return text
 
 
-def _categories(source: TableSource, name: str) -> list[str]:
-    column = source.get(name) if isinstance(source, pd.DataFrame) else None
-    categorical = column is not None and isinstance(column.dtype, pd.CategoricalDtype)
-    return [str(level) for level in column.cat.categories] if categorical else []  # type: ignore[union-attr]
+def _categories(source: TableSource, text: pd.Series) -> list[str]:
+    """The entries of `text` in the order of a DataFrame's categories, if it has them."""
+    if not isinstance(source, pd.DataFrame):
+        return []
+    columns = {nfc(str(header)).strip(): column for header, column in source.items()}
+    column = columns.get(str(text.name))
+    if column is None or not is_factor(column):
+        return []
+    text = text[text != ""]
+    codes = column.cat.codes.to_numpy()[text.index - 1]  # a table's rows count from 1
+    return text.groupby(codes).first().tolist()
+
+
+def _arrays(frame: pd.DataFrame, prefix: str) -> dict[str, tuple]:
+    """Columns go by number, since a user's name for one may not be allowed in netCDF."""
+    row = f"{prefix}row"
+    arrays: dict[str, tuple] = {row: (row, frame.index.to_numpy(int), {})}
+    for k, (name, column) in enumerate(frame.items()):
+        if is_factor(column):
+            levels = f"{prefix}levels{k}"
+            arrays[levels] = (levels, column.cat.categories.to_numpy(str), {})
+            column = column.cat.codes
+        arrays[f"{prefix}column{k}"] = (row, column.to_numpy(), {"name": name})
+    return arrays
+
+
+def _frame(dataset: "xr.Dataset", prefix: str) -> pd.DataFrame:
+    frame = pd.DataFrame(index=dataset[f"{prefix}row"].values)
+    count = sum(str(name).startswith(f"{prefix}column") for name in dataset.data_vars)
+    for k in range(count):
+        column = dataset[f"{prefix}column{k}"]
+        values = column.values
+        if f"{prefix}levels{k}" in dataset:
+            values = pd.Categorical.from_codes(values, dataset[f"{prefix}levels{k}"].values, True)
+        frame[column.attrs["name"]] = values
+    return frame

@@ -14,6 +14,7 @@ from wugless.errors import InputError
 from wugless.inference import densities, nuts
 from wugless.inference.diagnostics import diagnose
 from wugless.inference.result import Fit
+from wugless.inference.unused_priors import refuse_unused_priors
 from wugless.models.base import Model
 from wugless.models.multilevel.model import Multilevel
 from wugless.seeds import resolve_seed
@@ -52,6 +53,7 @@ def fit(
     settings = replace(_USUAL, chains=chains, **given)
     data, seed = model.prepared(data), resolve_seed(seed)
     model = model.resolved(data)
+    refuse_unused_priors(model, data)
     sample, observed_name = sampler(model, data)
     # Each run gets its own integer: samplers do not advance a shared generator.
     seeds = iter(np.random.SeedSequence(seed).generate_state(3).tolist())

@@ -17,7 +17,7 @@ from wugless.files import whole_file
 from wugless.inference.diagnostics import Diagnosis
 from wugless.models.base import Model
 
-FORMAT = 1
+FORMAT = 2
 _OWN = "wugless"  # the group that holds all that ArviZ has no name for
 
 
@@ -64,9 +64,16 @@ def read(path: str | Path) -> Contents:
         tree = xr.load_datatree(path, engine="h5netcdf")
         record = json.loads(str(tree.attrs["wugless"]))
         own = tree.children[_OWN]
+        kind = _model_class(record["model"])
+        spec = record["spec"]
+        data = getattr(data_types, record["data"]).from_dataset(own["data"].to_dataset())
+        if tree.attrs["wugless_format"] == 1 and issubclass(kind, models.Rates):
+            from wugless.models.formulas.format_1 import migrated
+
+            spec["formula"], data = migrated(spec["formula"], spec["overdispersion"], data, tree)
         return Contents(
-            model=_rebuild(_model_class(record["model"]), record["spec"]),
-            data=getattr(data_types, record["data"]).from_dataset(own["data"].to_dataset()),
+            model=_rebuild(kind, spec),
+            data=data,
             idata=xr.DataTree.from_dict(
                 {k: v.dataset for k, v in tree.children.items() if k != _OWN}
             ),

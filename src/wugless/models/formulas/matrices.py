@@ -1,47 +1,51 @@
-"""A formula's design matrices, with treatment contrasts and lme4's names."""
+"""A formula's design matrices, on the rows that are fitted and on new ones."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from formulae import design_matrices
-from formulae.environment import Environment
 
 from wugless.data import limits
+from wugless.data.coding import Block, Coding, Column
 from wugless.data.counts import Floats
-from wugless.data.observations import Observations, as_factor
+from wugless.data.factors import as_factor, is_factor
+from wugless.data.observations import Observations
 from wugless.errors import InputError
-from wugless.models.formulas.expressions import evaluate, numbers
-from wugless.models.formulas.syntax import Formula, Term
+from wugless.models.formulas.contrasts import INTERCEPT, Values, treatment_coding
+from wugless.models.formulas.expressions import columns_in, evaluate, numbers
+from wugless.models.formulas.syntax import Formula
 from wugless.models.multilevel.design import Columns, Group, Regressors
 
-INTERCEPT = "(Intercept)"
 ROW = "row"
-MAX_COLUMNS = 300
-MAX_SLOPES = 20
-
-type Values = Mapping[str, pd.Series]
 
 
 def design(formula: Formula, data: Observations, overdispersed: bool) -> Regressors:
-    """Columns that the earlier ones determine are left out, as lme4 does, and noted."""
-    values = _predictors(formula, data, data)
-    matrix = _matrix(formula.fixed, values, data, MAX_COLUMNS)
-    kept = _independent(matrix)
-    fixed = _standardised(formula.fixed, values, data, matrix[kept], "slope")
+    """Columns that the earlier ones determine are left out, as lme4 does, and noted.
+
+    Parameters
+    ----------
+    formula, data
+        The formula, and the rows to fit.
+    overdispersed
+        Whether to add an effect for each row.
+    """
+    values = fitted_values(formula, data)
+    coding = _coding(formula, data, values)
+    kept = _independent(coding.fixed, values, data)
+    fixed = _standardised(kept, values, data, "slope")
+    redundant = [column.name for column in coding.fixed if column not in kept]
     groups = []
-    for term in formula.varying:
-        name, labels = ":".join(term.group), _labels(term.group, values)
+    for block in coding.blocks:
+        labels = _labels(block, formula, data, data)
         if labels.nunique() < 2:
-            raise InputError(f"{data.source}: the grouping {name} has one level; it needs several.")
-        if not term.terms:
-            raise InputError(f"Nothing varies by {name} in the formula.")
-        whole = _matrix(term.terms, values, data, MAX_SLOPES)
-        varying = _independent(whole)
-        for part in [varying] if term.correlated else [[column] for column in varying]:
-            columns = _standardised(term.terms, values, data, whole[part], "sd")
-            groups.append(Group.of(name, labels, columns, redrawn=labels.is_unique))
+            raise InputError(
+                f"{data.source}: the grouping {block.name} has one level; it needs several."
+            )
+        kept = _independent(block.columns, values, data)
+        redundant += [f"{c.name} by {block.name}" for c in block.columns if c not in kept]
+        for correlated in [kept] if block.correlated else [[column] for column in kept]:
+            columns = _standardised(correlated, values, data, "sd")
+            groups.append(Group.of(block.name, labels, columns, redrawn=labels.is_unique))
     names = pd.Index([label for group in groups for label in group.labels])
     if names.has_duplicates:
         raise InputError(
@@ -52,133 +56,123 @@ def design(formula: Formula, data: Observations, overdispersed: bool) -> Regress
     if overdispersed and not any(g.redrawn and INTERCEPT in g.columns.names for g in groups):
         ones = Columns.plain({"sd": pd.DataFrame({INTERCEPT: np.ones(len(data))})})
         groups.append(Group.of(ROW, data.frame.index, ones, redrawn=True))
-    notes = [
-        f"{name} is left out: the other predictors determine it."
-        for name in matrix.columns.difference(kept, sort=False)
-    ]
-    return Regressors(fixed, groups, _offset(formula, data, data), notes)
+    notes = [f"{name} is left out: the other predictors determine it." for name in redundant]
+    return Regressors(fixed, groups, _offset(formula, data, data), [*notes, *coding.notes])
 
 
 def design_for(
     formula: Formula, old: Regressors, data: Observations, fitted: Observations
 ) -> Regressors:
-    """The `old` design's columns on other rows. Without its column, a grouping is new in each."""
-    values = _predictors(formula, data, fitted)
+    """The `old` design's columns on the rows of `data`.
 
-    def columns(terms: list[Term], like: Columns) -> Columns:
-        matrix = _matrix(terms, values, data, MAX_COLUMNS)[list(like.names)].to_numpy()
+    `fitted` holds the rows that `old` was made from. A grouping for which `data` has no column is
+    new in each row.
+    """
+    old_values = fitted_values(formula, fitted)
+    coding = _coding(formula, fitted, old_values)
+    values = {name: _like(old_values[name], formula, name, data, fitted) for name in old_values}
+
+    def columns(candidates: Sequence[Column], like: Columns) -> Columns:
+        by_name = {column.name: column for column in candidates}
+        matrix = _matrix([by_name[name] for name in like.names], values, data)
         return Columns(like.names, matrix, like.back, like.priors)
 
     groups = []
     for group in old.groups:
-        labels = pd.Series(data.frame.index).map("\n{}".format)  # no label holds a line break
-        terms: list[Term] = [()]
-        for term in formula.varying:
-            if ":".join(term.group) == group.name:
-                if set(term.group) <= set(values):
-                    labels = _labels(term.group, values)
-                if set(group.columns.names) <= set(_matrix(term.terms, values, data, MAX_SLOPES)):
-                    terms = term.terms
-                    break
-        groups.append(Group.of(group.name, labels, columns(terms, group.columns)))
-    return Regressors(columns(formula.fixed, old.fixed), groups, _offset(formula, data, fitted))
-
-
-def _predictors(formula: Formula, data: Observations, fitted: Observations) -> Values:
-    """Every predictor's values, with the levels that it had in the `fitted` rows."""
-    values, used = {}, formula.used
-    for name, node in formula.predictors.items():
-        if name not in used:
-            if name not in fitted.frame or name in data.frame:
-                values[name] = evaluate(node, data, fitted)
-            continue
-        new, old = evaluate(node, data, fitted), evaluate(node, fitted, fitted)
-        if old.nunique() < 2:
-            raise InputError(f"{fitted.source}: the predictor {name} never varies.")
-        if old.dtype.kind == "f":
-            new = numbers(node, data, fitted)
+        blocks = [block for block in coding.blocks if block.name == group.name]
+        if blocks and _has_grouping(blocks[0], formula, data):
+            labels = _labels(blocks[0], formula, data, fitted)
         else:
-            old, new = old.cat.remove_unused_categories(), as_factor(new)
-            if (novel := ~new.isin(old.cat.categories)).any():
-                row = novel.idxmax()
-                raise InputError(
-                    f"{data.source}, row {row}: {name} was never '{new[row]}' in the fit."
-                )
-            new = new.cat.set_categories(old.cat.categories)
-        values[name] = new
+            labels = pd.Series(data.frame.index).map("\n{}".format)  # no label holds a line break
+        candidates = [Column(INTERCEPT, ()), *(c for block in blocks for c in block.columns)]
+        groups.append(Group.of(group.name, labels, columns(candidates, group.columns)))
+    return Regressors(columns(coding.fixed, old.fixed), groups, _offset(formula, data, fitted))
+
+
+def fitted_values(formula: Formula, fitted: Observations) -> Values:
+    """The values of each predictor that makes columns. A factor has only the levels that occur."""
+    values = {}
+    used = formula.used
+    for name in (name for name in formula.predictors if name in used):
+        column = evaluate(formula.predictors[name], fitted, fitted)
+        if column.nunique() < 2:
+            raise InputError(f"{fitted.source}: the predictor {name} never varies.")
+        values[name] = column.cat.remove_unused_categories() if is_factor(column) else column
     return values
 
 
-def _matrix(terms: list[Term], values: Values, data: Observations, limit: int) -> pd.DataFrame:
-    """formulae sees only made-up names for the columns and numbers for the levels."""
-    names = list(dict.fromkeys(name for term in terms for name in term))
-    levels = {n: values[n].cat.categories for n in names if values[n].dtype.kind != "f"}
-    least = sum(np.prod([len(levels[n]) - 1.0 for n in term if n in levels]) for term in terms)
-    if least > limit:
+def _coding(formula: Formula, fitted: Observations, values: Values) -> Coding:
+    """R's columns, unless these rows come from a saved fit of this formula that names its own."""
+    if fitted.coding is None or fitted.coding.formula != formula.text:
+        return treatment_coding(formula, values)
+    if not fitted.coding.fixed:
         raise InputError(
-            f"The terms {', '.join(names)} make {least:,.0f} columns; the limit is {limit}. A "
-            "predictor with many levels belongs in a grouping, as in (1 | word)."
+            f"{fitted.source}: the columns of this saved fit cannot be rebuilt, so only its tables "
+            "and draws can be used. Fit the model to the table again."
         )
-    limits.within(limits.MAX_DESIGN, int(least) * len(data), "rows × predictors", data.source)
-    if not names:
-        return pd.DataFrame({INTERCEPT: np.ones(len(data))})
-    frame = pd.DataFrame(
-        {
-            f"v{k}": values[n].cat.rename_categories(range(len(levels[n])))
-            if n in levels
-            else values[n]
-            for k, n in enumerate(names)
-        }
-    )
-    products = [":".join(f"v{names.index(name)}" for name in term) for term in terms if term]
-    description = " + ".join(["1" if () in terms else "0", *products])
-    matrix = design_matrices(description, frame, env=Environment([{}])).common.as_dataframe()
-
-    def named(match: re.Match[str]) -> str:
-        name = names[int(match[1])]
-        return name + (levels[name][int(match[2])] if match[2] else "")
-
-    labels = [
-        re.sub(r"v(\d+)(?:\[(\d+)\])?", named, label.replace("Intercept", INTERCEPT))
-        for label in matrix
-    ]
-    if (repeated := pd.Index(labels).duplicated()).any():
-        raise InputError(f"Two terms would be called {labels[repeated.argmax()]}. Rename a column.")
-    return matrix.set_axis(labels, axis=1).astype(float)
+    return fitted.coding
 
 
-def _independent(matrix: pd.DataFrame) -> list[str]:
+def _like(
+    old: pd.Series, formula: Formula, name: str, data: Observations, fitted: Observations
+) -> pd.Series:
+    """A predictor's values on other rows, which may only have the levels of its `old` values."""
+    if not is_factor(old):
+        return numbers(formula.predictors[name], data, fitted)
+    new = as_factor(evaluate(formula.predictors[name], data, fitted))
+    novel = ~new.isin(old.cat.categories)
+    if novel.any():
+        row = novel.idxmax()
+        raise InputError(f"{data.source}, row {row}: {name} was never '{new[row]}' in the fit.")
+    return new.cat.set_categories(old.cat.categories)
+
+
+def _matrix(columns: Sequence[Column], values: Values, data: Observations) -> Floats:
+    limits.within(limits.MAX_DESIGN, len(columns) * len(data), "rows × predictors", data.source)
+    matrix = np.ones((len(data), len(columns)), order="F")
+    for k, column in enumerate(columns):
+        for predictor, level in column.parts:
+            if level is None:
+                matrix[:, k] *= values[predictor].to_numpy()
+            else:
+                matrix[:, k] *= values[predictor].array == level
+    return matrix
+
+
+def _independent(columns: Sequence[Column], values: Values, data: Observations) -> list[Column]:
     """The columns that are not combinations of earlier ones."""
-    unit = matrix.to_numpy() / np.maximum(np.linalg.norm(matrix, axis=0), 1e-300)
+    matrix = _matrix(columns, values, data)
+    unit = matrix / np.maximum(np.linalg.norm(matrix, axis=0), 1e-300)
     small = np.asarray(np.linalg.qr(unit, mode="r"))
     kept: list[int] = []
-    for k in range(unit.shape[1]):
+    for k in range(len(columns)):
         earlier = small[:, kept]
         rest = small[:, k] - earlier @ np.linalg.lstsq(earlier, small[:, k])[0]
-        kept += [k] * bool(np.linalg.norm(rest) > 1e-9)
-    return list(matrix.columns[kept])
+        if np.linalg.norm(rest) > 1e-9:
+            kept.append(k)
+    if not kept:
+        raise InputError(f"{data.source}: {columns[0].name} is 0 in every row.")
+    return [columns[k] for k in kept]
 
 
 def _standardised(
-    terms: list[Term], values: Values, data: Observations, matrix: pd.DataFrame, prior: str
+    columns: Sequence[Column], values: Values, data: Observations, prior: str
 ) -> Columns:
     """Priors apply to centred predictors of unit SD, and to ±1 codes for those with two values.
 
     Numbers are centred before they are multiplied, wherever that leaves the model as it is, so
-    that the zero and the unit of a predictor make no difference.
+    that the zero and the unit of a predictor make no difference. Saved draws are in these
+    coordinates, so a change here needs a migration.
     """
-    centred = {k: v - v.mean() if v.dtype.kind == "f" else v for k, v in values.items()}
-    natural, names = matrix.to_numpy(), list(matrix.columns)
+    centred = {name: v if is_factor(v) else v - v.mean() for name, v in values.items()}
+    names = [column.name for column in columns]
+    natural = _matrix(columns, values, data)
     lengths = np.linalg.norm(natural, axis=0)
-    for frame in (_matrix(terms, centred, data, MAX_COLUMNS)[names], matrix):
-        standard = frame.to_numpy(copy=True)
+    for predictors in (centred, values):
+        standard = _matrix(columns, predictors, data)
         for k, name in enumerate(names):
             if name != INTERCEPT:
-                two = np.unique(standard[:, k]).size == 2
-                standard[:, k] -= standard[:, k].mean() * (INTERCEPT in names)
-                standard[:, k] /= (
-                    np.ptp(standard[:, k]) / 2 if two else np.sqrt(np.mean(standard[:, k] ** 2))
-                )
+                standard[:, k] = _unit_column(standard[:, k], centre=INTERCEPT in names)
         back = np.linalg.lstsq(natural / lengths, standard)[0] / lengths[:, None]
         if np.allclose(natural @ back, standard, atol=1e-5):
             break
@@ -186,8 +180,24 @@ def _standardised(
     return Columns(names, natural, back, [own if name == INTERCEPT else prior for name in names])
 
 
-def _labels(group: Sequence[str], values: Values) -> pd.Series:
-    first, *rest = (as_factor(values[name]).astype(str) for name in group)
+def _unit_column(column: Floats, centre: bool) -> Floats:
+    has_two_values = np.unique(column).size == 2
+    if centre:
+        column = column - column.mean()
+    if has_two_values:
+        return column / (np.ptp(column) / 2)
+    with np.errstate(invalid="ignore"):  # a product of centred numbers may be 0 throughout
+        return column / np.sqrt(np.mean(column**2))
+
+
+def _has_grouping(block: Block, formula: Formula, data: Observations) -> bool:
+    nodes = [formula.predictors[name] for name in block.grouping]
+    return all(column in data.frame for node in nodes for column, _ in columns_in(node))
+
+
+def _labels(block: Block, formula: Formula, data: Observations, fitted: Observations) -> pd.Series:
+    nodes = [formula.predictors[name] for name in block.grouping]
+    first, *rest = (as_factor(evaluate(node, data, fitted)).astype(str) for node in nodes)
     return first.str.cat(rest, sep=":") if rest else first
 
 

@@ -1,12 +1,13 @@
 """The columns of a table that a formula needs."""
 
+from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any
 
+from wugless.data.factors import is_factor
 from wugless.data.observations import Observations, observations
 from wugless.data.tables import TableSource
 from wugless.errors import InputError
-from wugless.models.formulas.expressions import columns_in
+from wugless.models.formulas.expressions import columns_in, levels_in
 from wugless.models.formulas.syntax import Formula
 
 
@@ -16,7 +17,10 @@ def to_fit(formula: Formula, source: Observations | TableSource) -> Observations
     columns = list(dict.fromkeys(name for name, _ in uses))
     if isinstance(source, Observations):
         return _having(source, columns)
-    return observations(source, columns, _labels(uses))
+    predictors = {name for name, _ in _predictor_uses(formula)}
+    predictors -= {name for name, _ in columns_in(formula.response)}
+    levels = _quoted_levels(formula)
+    return observations(source, columns, _labels(uses), levels=levels, predictors=predictors)
 
 
 def to_predict(
@@ -28,8 +32,21 @@ def to_predict(
         return _having(source, needed)
     uses = [*_predictor_uses(formula), *_group_uses(formula)]
     columns = list(dict.fromkeys(name for name, _ in uses))
-    factors = {name for name in columns if fitted.frame[name].dtype.kind != "f"}
-    return observations(source, columns, _labels(uses), set(columns) - set(needed), factors)
+    factors = {name for name in columns if is_factor(fitted.frame[name])}
+    levels = _quoted_levels(formula)
+    for name in factors:
+        levels[name] += list(fitted.frame[name].cat.categories)
+    optional = set(columns) - set(needed)
+    return observations(source, columns, _labels(uses), optional, factors, levels)
+
+
+def _quoted_levels(formula: Formula) -> dict[str, list[str]]:
+    """By column. A word that the formula names as a level is not a missing value."""
+    levels = defaultdict(list)
+    for node in (formula.response, *formula.predictors.values(), *formula.offsets):
+        for column, level in levels_in(node):
+            levels[column].append(level)
+    return levels
 
 
 def _labels(uses: list[tuple[str, bool]]) -> set[str]:
@@ -37,7 +54,7 @@ def _labels(uses: list[tuple[str, bool]]) -> set[str]:
 
 
 def _predictor_uses(formula: Formula) -> list[tuple[str, bool]]:
-    nodes: list[Any] = [node for name, node in formula.predictors.items() if name in formula.used]
+    nodes = [node for name, node in formula.predictors.items() if name in formula.used]
     return [use for node in (*nodes, *formula.offsets) for use in columns_in(node)]
 
 

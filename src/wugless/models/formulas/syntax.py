@@ -1,20 +1,36 @@
-"""From a formula's text to its terms. formulae parses it; nothing in it is run as Python."""
+"""From a formula's text to its terms, by the algebra of R's `terms()`.
+
+References
+----------
+Wilkinson & Rogers (1973), Applied Statistics 22: 392–399.
+"""
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
-from formulae import expr
-from formulae.parser import ParseError, Parser
-from formulae.scanner import ScanError, Scanner
-
+from wugless.data.text_file import nfc
 from wugless.errors import InputError
+from wugless.models.formulas.nodes import (
+    Binary,
+    Call,
+    Constant,
+    Name,
+    Node,
+    Parentheses,
+    Unary,
+    children,
+    code,
+    text,
+)
+from wugless.models.formulas.parser import ParseError, parse_expression
 
 MAX_LENGTH = 2000
 MAX_TERMS = 300
+MAX_DEPTH = 100
 
 # The predictors that are multiplied together. The intercept has none.
 type Term = tuple[str, ...]
+type _Terms = list[frozenset[str]]
 
 
 @dataclass(frozen=True)
@@ -26,27 +42,28 @@ class Varying:
     correlated: bool
 
 
-class _RScanner(Scanner):
-    def scan_token(self) -> None:
-        for text, kind in (("^", "STAR_STAR"), ("||", "PIPE")):
-            if self.code.startswith(text, self.current):
-                self.current += len(text)
-                return self.add_token(kind)
-        return super().scan_token()
-
-
 class Formula:
-    """`predictors` holds the syntax tree of each by its text, in order of first mention.
+    """A formula as lme4 reads it.
 
-    The algebra of terms is R's (Wilkinson & Rogers 1973). formulae's own differs from it.
+    Attributes
+    ----------
+    text
+        The formula as R prints it.
+    response, offsets
+        The left side, and what stands inside each offset().
+    predictors
+        The syntax tree of every predictor and grouping, by its text.
+    fixed, varying
+        The terms of the fixed effects, and the group terms.
     """
 
-    def __init__(self, tree: Any) -> None:
-        self.response = tree.left
-        self.predictors: dict[str, Any] = {}
+    def __init__(self, tree: Binary) -> None:
+        self.text = code(tree)
+        self.response = _shallow(tree.left)
+        self.predictors: dict[str, Node] = {}
         self.varying: list[Varying] = []
-        self.offsets: list[Any] = []
-        self.fixed = self._sum(tree.right, top=True)
+        self.offsets: list[Node] = []
+        self.fixed = _Sum(self, top=True).terms(tree.right)
         if not self.fixed:
             raise InputError("The formula needs an intercept or another fixed effect.")
 
@@ -56,111 +73,137 @@ class Formula:
         terms = [*self.fixed, *(term for varying in self.varying for term in varying.terms)]
         return {name for term in terms for name in term}
 
-    def _sum(self, node: Any, top: bool = False) -> list[Term]:
-        terms = [frozenset[str]()]
-        for plus, part in _summands(node):
-            if isinstance(part, expr.Literal) and part.value in (0, 1):
-                plus, named = plus == bool(part.value), [frozenset[str]()]
-            elif top and plus and _operator(part) in ("|", "||"):
-                inner = self._sum(part.left)
-                for group in self._ordered(self._terms(part.right)):
-                    self.varying.append(Varying(inner, group, _operator(part) == "|"))
-                continue
-            elif top and plus and isinstance(part, expr.Call) and text(part.callee) == "offset":
-                self.offsets += part.args
-                continue
-            else:
-                named = self._terms(part)
-            terms = _union(terms, named) if plus else [t for t in terms if t not in named]
-        return self._ordered(terms)
 
-    def _ordered(self, terms: list[frozenset[str]]) -> list[Term]:
-        return sorted((tuple(p for p in self.predictors if p in term) for term in terms), key=len)
+class _Sum:
+    """The fixed effects (the `top`), or one side of a group term, as it is being expanded.
 
-    def _terms(self, node: Any) -> list[frozenset[str]]:
-        if isinstance(node, expr.Grouping):
-            return self._terms(node.expression)
-        if isinstance(node, expr.Variable | expr.QuotedName | expr.Call):
-            self.predictors.setdefault(text(node), node)
-            return [frozenset([text(node)])]
-        operator = _operator(node)
-        if operator in ("^", "**") and type(getattr(node.right, "value", None)) is int:
-            terms = base = self._terms(node.left)
-            for _ in range(min(node.right.value, len(base)) - 1):
-                terms = _union(terms, [a | b for a in terms for b in base])
-            return terms
-        if operator not in ("+", "-", ":", "*", "/"):
-            raise InputError(f"'{text(node)}' cannot be a term. Arithmetic goes inside I().")
-        left, right = self._terms(node.left), self._terms(node.right)
-        products = [a | b for a in left for b in right]
-        if operator == "-":
-            return [term for term in left if term not in right]
-        if operator == "/":
-            return _union(left, [term.union(*left) for term in right])
-        return _union(
-            *{"+": [left, right], ":": [products], "*": [left, right, products]}[operator]
-        )
+    Each has its own intercept, and names an interaction in its own order of first mention.
+    """
+
+    def __init__(self, formula: Formula, top: bool = False) -> None:
+        self.formula = formula
+        self.top = top
+        self.intercept = True
+        self.mentioned: list[str] = []
+
+    def terms(self, node: Node) -> list[Term]:
+        """The intercept, then main effects, then interactions of two, and so on."""
+        expanded = self._expand(node, adding=True, summand=self.top)
+        terms = [tuple(sorted(term, key=self.mentioned.index)) for term in expanded]
+        if self.intercept:
+            terms.append(())
+        return sorted(terms, key=len)
+
+    def _expand(self, node: Node, adding: bool, summand: bool = False) -> _Terms:
+        """`adding` is false under a minus. A `summand` is added directly to the fixed effects."""
+        match node:
+            case Constant(0 | 1 as value):
+                self.intercept = adding == bool(value)
+                return []
+            case Parentheses(Binary("|" | "||") as bar) if summand:
+                self._add_groups(bar)
+                return []
+            case Call("offset", arguments) if summand and arguments:
+                self.formula.offsets += map(_shallow, children(node))
+                return []
+            case Name() | Call():
+                return [frozenset([self._mention(node)])]
+            case Parentheses(inner) | Unary("+", inner):
+                return self._expand(inner, adding, summand)
+            case Unary("-", operand):
+                self._expand(operand, not adding)
+                return []
+            case Binary("+", left, right):
+                first = self._expand(left, adding, summand)
+                return _union(first, self._expand(right, adding, summand))
+            case Binary("-", left, right):
+                first = self._expand(left, adding, summand)
+                removed = self._expand(right, not adding)
+                return [term for term in first if term not in removed]
+            case Binary("^", left, Constant(float(power))) if power >= 1 and power % 1 == 0:
+                return _power(self._multiplicand(left, adding), int(power))
+            case Binary(":" | "*" | "/" as operator, left, right):
+                first = self._multiplicand(left, adding)
+                return _product(operator, first, self._multiplicand(right, adding))
+            case Binary("|" | "||"):
+                raise ParseError("a group term is added in parentheses, as in x + (1 | subject)")
+        raise _not_a_term(node)
+
+    def _multiplicand(self, node: Node, adding: bool) -> _Terms:
+        """R accepts 1 * a and -a:b, but they lose every term, which nobody means."""
+        if isinstance(node, Constant | Unary):
+            raise _not_a_term(node)
+        return self._expand(node, adding)
+
+    def _mention(self, node: Node) -> str:
+        name = text(_shallow(node))
+        if name == ".":
+            raise ParseError("name the predictors in place of '.'")
+        if self.formula.predictors.setdefault(name, node) != node:
+            raise InputError(f"Two predictors would be called {name}. Rename the column.")
+        self.mentioned.append(name)
+        return name
+
+    def _add_groups(self, bar: Binary) -> None:
+        terms = _Sum(self.formula).terms(bar.left)
+        groups = [group for group in _Sum(self.formula).terms(bar.right) if group]
+        if not groups:
+            raise ParseError(f"({code(bar)}) names no grouping")
+        self.formula.varying += [Varying(terms, group, bar.operator == "|") for group in groups]
 
 
 @cache
 def parse(formula: str) -> Formula:
+    """The meaning of a formula, in whichever Unicode form it was typed."""
     if len(formula) > MAX_LENGTH:
         raise InputError(f"The formula is longer than the limit of {MAX_LENGTH} characters.")
     try:
-        parser = Parser(_RScanner(formula).scan(add_intercept=False))
-        tree = parser.parse()
-        if not parser.at_end():
-            raise ParseError(f"'{parser.peek().lexeme}' is out of place")
-        if _operator(tree) != "~":
+        tree = parse_expression(nfc(formula))
+        if not (isinstance(tree, Binary) and tree.operator == "~"):
             raise ParseError("it needs a response, as in y ~ x + (1 | subject)")
         return Formula(tree)
-    except (ScanError, ParseError) as error:
-        cause = str(error).rstrip(".").replace("Don't know how to parse ''", "it ends too soon")
-    except IndexError:
-        cause = "a backquote is not closed"
+    except ParseError as error:
+        cause = str(error)
     except RecursionError:
         cause = "it is nested too deeply"
     raise InputError(f"Cannot read the formula '{formula}': {cause}.")
 
 
-def text(node: Any) -> str:
-    """An expression as R prints it."""
-    match node:
-        case expr.Variable() if node.level is None:
-            return str(node.name.lexeme)
-        case expr.QuotedName():
-            return str(node.expression.lexeme[1:-1])
-        case expr.Literal():
-            return f'"{node.value}"' if isinstance(node.value, str) else str(node.value)
-        case expr.Grouping():
-            return f"({text(node.expression)})"
-        case expr.Unary():
-            return f"{node.operator.lexeme}{text(node.right)}"
-        case expr.Binary():
-            space = "" if _operator(node) in ("^", "/", ":") else " "
-            return space.join([text(node.left), node.operator.lexeme, text(node.right)])
-        case expr.Assign():
-            return f"{text(node.name)} = {text(node.value)}"
-        case expr.Call():
-            return f"{text(node.callee)}({', '.join(map(text, node.args))})"
-    raise InputError("A formula cannot hold square brackets. Write I(column == 'level').")
+def _shallow(node: Node) -> Node:
+    """The node, if it can be computed without exhausting Python's stack."""
+    layer = [node]
+    for _ in range(MAX_DEPTH):
+        layer = [child for parent in layer for child in children(parent)]
+    if layer:
+        raise ParseError("it is nested too deeply")
+    return node
 
 
-def _operator(node: Any) -> str | None:
-    return node.operator.lexeme if isinstance(node, expr.Binary) else None
+def _not_a_term(node: Node) -> InputError:
+    return InputError(f"'{text(node)}' cannot be a term. Arithmetic goes inside I().")
 
 
-def _summands(node: Any, plus: bool = True) -> list[tuple[bool, Any]]:
-    if isinstance(node, expr.Unary):
-        return _summands(node.right, plus == (node.operator.lexeme == "+"))
-    if isinstance(node, expr.Grouping) and _operator(node.expression) != "-":
-        return _summands(node.expression, plus)
-    if (operator := _operator(node)) in ("+", "-"):
-        return _summands(node.left, plus) + _summands(node.right, plus == (operator == "+"))
-    return [(plus, node)]
+def _product(operator: str, left: _Terms, right: _Terms) -> _Terms:
+    """a:b is the interaction, a*b is a + b + a:b, and a/b is a + a:b."""
+    if operator == "/":
+        return _union(left, [term.union(*left) for term in right])
+    interactions = _union([a | b for a in left for b in right])
+    if operator == "*":
+        return _union(left, right, interactions)
+    return interactions
 
 
-def _union(*parts: list[frozenset[str]]) -> list[frozenset[str]]:
+def _power(base: _Terms, power: int) -> _Terms:
+    terms = base
+    for _ in range(min(power, MAX_TERMS) - 1):
+        longer = _product(":", base, terms)
+        if longer == terms:
+            break
+        terms = longer
+    return terms
+
+
+def _union(*parts: _Terms) -> _Terms:
     terms = list(dict.fromkeys(term for part in parts for term in part))
     if len(terms) > MAX_TERMS:
         raise InputError(f"The formula expands to more than the limit of {MAX_TERMS} terms.")
