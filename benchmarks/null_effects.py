@@ -131,12 +131,14 @@ def true_correlations():
     return {CHANGED: changed, UNCHANGED: unchanged, SCHEMAS: changed + unchanged}
 
 
-def experiment(rng):
-    """15 + 15 subjects and 24 items, which differ with an SD of 1. The languages are alike."""
-    people = replace(NULL_POPULATION, item_sd=np.ones(2))
+def experiment(rng, *, item_slopes=True):
+    """15 + 15 subjects and 24 items. Items differ with an SD of 1, and by as much again in each
+    language. On average the languages are alike.
+    """
+    people = replace(NULL_POPULATION, item_sd=np.ones(2), item_language_sd=np.ones(2))
     design = wl.data.paper_design(24)
     trials = wl.simulate.experiment(people, design, seed=int(rng.integers(2**31)))
-    fit = fitted(wl.models.Experiment(), trials, rng)
+    fit = fitted(wl.models.Experiment(item_slopes=item_slopes), trials, rng)
     effects = fit.table().set_index("term")
     means = fit.table("rates").query("language == 'I'").set_index("measure")
     terms = [
@@ -151,7 +153,7 @@ def experiment(rng):
     for term, truth in true_correlations().items():
         missed[term] = misses(effects.loc[term], truth)
     for k, name in enumerate(["nonvelar_suffix", "velar_suffix", "palatalization"]):
-        truth = mean_rate(people.means[0, k], people.covariance[k, k] + 1)
+        truth = mean_rate(people.means[0, k], people.covariance[k, k] + 2)
         missed[f"rate of {name}"] = misses(means.loc[name], truth)
     return missed
 
@@ -227,6 +229,7 @@ STUDIES = {
     "rates-sum-crossed": partial(rates, intercept=1, subjects=20, codes=(-0.5, 0.5), items=12),
     "loans": loans,
     "experiment": experiment,
+    "experiment-without-slopes": partial(experiment, item_slopes=False),
     "maxent-by": maxent,
     "compare-fits": compare_fits,
     "compare-learners": compare_learners,

@@ -40,7 +40,8 @@ def test_known_effects_come_back(fit, people):
 
 def test_latent_correlations_are_those_of_subjects_without_noise(fit):
     draw = fit.latent(1)
-    quiet = replace(wl.simulate.Population.of_draw(draw.isel(sample=0)), item_sd=np.zeros(2))
+    people = wl.simulate.Population.of_draw(draw.isel(sample=0))
+    quiet = replace(people, item_sd=np.zeros(2), item_language_sd=np.zeros(2))
     design = wl.data.paper_design(6)
     velar = np.array([word[-1] in "kg" for word in design.words])
     chances = quiet.chances(design, 20_000, velar, np.random.default_rng(0))

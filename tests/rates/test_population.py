@@ -1,8 +1,10 @@
 """Rates, contrasts and standard errors are about the population. All data here are simulated."""
 
+import json
 from dataclasses import replace
 from itertools import product
 
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +12,7 @@ import xarray as xr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import integrate, stats
-from scipy.special import expit, softmax
+from scipy.special import expit, logit, softmax
 
 import wugless as wl
 from wugless.inference.calibration import prior_draw
@@ -39,7 +41,8 @@ def from_the_prior(model, data, seed=1):
 
 def captions(fit):
     sections = findings(fit.model, fit).sections
-    return " ".join(block.caption for section in sections for block in section.blocks)
+    blocks = [block for section in sections for block in section.blocks]
+    return " ".join(getattr(block, "caption", block) for block in blocks)
 
 
 def without(fit, *columns):
@@ -210,6 +213,37 @@ def test_an_experiments_rates_are_those_of_simulated_new_subjects_and_items():
         }
         for name, rate in simulated.items():
             assert values[f"rate[{name}, {language}]"].item() == pytest.approx(rate, abs=0.015)
+
+
+def test_a_language_effect_in_these_items_is_not_the_populations():
+    """The subjects are alike, and each item has its own large effect of the language."""
+    people = wl.simulate.Population.stated(
+        nonvelar_suffix=(0.5, 0.5), suffix_sd=0, palatalization_sd=0, item_sd=0
+    )
+    people = replace(people, item_language_sd=np.ones(2))
+    trials = wl.simulate.experiment(people, wl.data.paper_design(24), subjects=40, seed=1)
+    fit = wl.fit(wl.models.Experiment(), trials, **QUICK)
+    effect = fit.table().set_index("term").loc["language effect on nonvelar_suffix (II vs I)"]
+    others = trials.frame.query("~velar").assign(used=lambda frame: frame["suffix"] == "i")
+    by_item = logit(others.pivot_table("used", "item", "language").clip(0.02, 0.98))
+    assert effect["sd"] == pytest.approx(stats.sem(by_item["II"] - by_item["I"]), rel=0.35)
+    assert fit.latent(100)["item_language_sd"][:, 0].mean() == pytest.approx(1, abs=0.5)
+
+
+def test_an_experiment_saved_without_item_slopes_opens_as_it_was_fitted(tmp_path):
+    trials = wl.simulate.experiment(
+        wl.simulate.Population.stated(), wl.data.paper_design(12), subjects=3, seed=1
+    )
+    fit = wl.fit(wl.models.Experiment(item_slopes=False), trials, **QUICK | {"draws": 50})
+    without(fit, OVER_NEW).save(tmp_path / "fit.nc")
+    with h5py.File(tmp_path / "fit.nc", "r+") as file:
+        record = json.loads(file.attrs["wugless"])
+        del record["spec"]["item_slopes"]
+        file.attrs["wugless"] = json.dumps(record)
+    old = wl.load(tmp_path / "fit.nc")
+    pd.testing.assert_frame_equal(old.predict(trials), fit.predict(trials))
+    assert "on an average item" in captions(old)
+    assert "the same for every item" in captions(old)
 
 
 def variance(values, *groupings):

@@ -63,6 +63,8 @@ def read(path: str | Path) -> Contents:
                 raise InputError(f"{path} was saved by a later wugless. Upgrade to open it.")
         tree = xr.load_datatree(path, engine="h5netcdf")
         record = json.loads(str(tree.attrs["wugless"]))
+        if issubclass(_model_class(record["model"]), models.Experiment):
+            record["spec"].setdefault("item_slopes", False)  # as fitted by wugless 0.1.0
         own = tree.children[_OWN]
         kind = _model_class(record["model"])
         spec = record["spec"]

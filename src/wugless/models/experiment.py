@@ -34,11 +34,16 @@ class Experiment(Multilevel[Trials]):
 
     The paper excluded subjects with more than `max_errors` = 0.05 perception errors, or fewer
     than `min_uses` = 10 uses of the suffix on velars. By default nobody is excluded.
+
+    With `item_slopes`, the effect of the language may differ between items. Without, it is taken
+    to be the same for all, and its interval is too narrow if it is not (Barr et al. 2013, Journal
+    of Memory and Language 68: 255–278).
     """
 
     suffix: str = "i"
     max_errors: float = 1.0
     min_uses: int = 0
+    item_slopes: bool = True
 
     observed_name: ClassVar[str] = "response"
     default_priors: ClassVar[Mapping[str, str]] = {
@@ -54,12 +59,16 @@ class Experiment(Multilevel[Trials]):
             raise InputError("max_errors must be a share from 0 to 1, and min_uses 0 or more.")
 
     def equations(self) -> list[str]:
+        items = "v, v′ ~ Normal(0, sd)"
+        if self.item_slopes:
+            items = "v[item] = common[item] + own[item, language], each Normal(0, sd); so too v′"
         return [
             f"logit P(-{self.suffix}) = intercept[language, class] + u[subject, class] + v[item]",
             f"logit P(palatalized | -{self.suffix}) = intercept′[language, class] + slope[final] "
             "+ u′[subject, class] + v′[item], where the class is velar or non-velar",
             f"(u[non-velar], u[velar], u′[velar]) ~ MvNormal(0, sd·R·sd), R ~ LKJ({self.lkj:g})",
-            "u′[non-velar], v, v′ ~ Normal(0, sd)",
+            "u′[non-velar] ~ Normal(0, sd)",
+            items,
         ]
 
     def prepared(self, data: Any) -> Trials:
@@ -160,7 +169,8 @@ class Experiment(Multilevel[Trials]):
     ) -> pd.DataFrame:
         """Each trial's chance of the suffix, and of palatalization given it."""
         data = data if isinstance(data, Trials) else read_trials(data)
-        design, table = experiment_design(data, fitted), data.frame[["subject", "language", "item"]]
+        design = experiment_design(data, fitted, self.item_slopes)
+        table = data.frame[["subject", "language", "item"]]
         effects = self.design(fitted).effects_for(design, draws, rng)
         rates = expit(design.predictor(draws["beta"].values, effects)).reshape(-1, 2, len(data))
         for k, name in enumerate(("suffix", "palatalization")):
@@ -171,7 +181,7 @@ class Experiment(Multilevel[Trials]):
         return experiment_statistics.statistics(data, values)
 
     def _design(self, data: Trials) -> Regressors:
-        return experiment_design(data, data)
+        return experiment_design(data, data, self.item_slopes)
 
     def _outcomes(self, data: Trials) -> "Outcomes":
         from wugless.models.multilevel.outcomes import Outcomes

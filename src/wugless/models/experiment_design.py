@@ -9,14 +9,20 @@ from wugless.data.trials import Trials
 from wugless.errors import unknown
 from wugless.models.multilevel.design import Columns, Group, Regressors
 
+ITEM_IN_LANGUAGE = "item:language"
+
 
 def languages(trials: Trials) -> list[str]:
     """In sorted order. Effects set each against the first."""
     return sorted(trials.frame["language"].unique())
 
 
-def experiment_design(data: Trials, fitted: Trials) -> Regressors:
-    """The columns and groups that `fitted` has, for the trials of `data`."""
+def experiment_design(data: Trials, fitted: Trials, item_slopes: bool) -> Regressors:
+    """The columns and groups that `fitted` has, for the trials of `data`.
+
+    With `item_slopes`, an item has a further effect in each language. That adds nothing if each
+    language has its own items.
+    """
     for language in set(data.frame["language"]) - set(known := languages(fitted)):
         raise unknown("language", language, known)
     rows = pd.concat([data.frame] * 2, ignore_index=True)
@@ -40,9 +46,12 @@ def experiment_design(data: Trials, fitted: Trials) -> Regressors:
     varying = [
         ("subject", kinds[list(RATES[:3])]),
         ("subject", kinds[[RATES[3]]]),
-        ("item", pd.DataFrame({"suffix": ~second})),
-        ("item", pd.DataFrame({"palatalization": second})),
     ]
+    stages = [pd.DataFrame({"suffix": ~second}), pd.DataFrame({"palatalization": second})]
+    varying += [("item", stage) for stage in stages]
+    if item_slopes and fitted.frame.groupby("item")["language"].nunique().max() > 1:
+        rows[ITEM_IN_LANGUAGE] = rows["item"] + ":" + rows["language"]
+        varying += [(ITEM_IN_LANGUAGE, stage) for stage in stages]
     groups = [
         Group.of(by, rows[by], Columns.plain({"sd": z}), by == "subject") for by, z in varying
     ]
@@ -50,14 +59,18 @@ def experiment_design(data: Trials, fitted: Trials) -> Regressors:
 
 
 def population(trials: Trials, design: Regressors, draws: xr.Dataset) -> xr.Dataset:
-    """In log-odds: each language's `means`, the `covariance` over subjects, and the `item_sd`."""
-    names, (three, one, *items) = languages(trials), design.roots(draws)
+    """In log-odds: each language's `means`, the `covariance` over subjects, and the items' SDs."""
+    names = languages(trials)
+    three, one, *items = design.roots(draws)
+    item_sds = np.zeros((len(one), 4))  # the last two stay 0 if there are no item slopes
+    item_sds[:, : len(items)] = np.hstack([root[:, 0] for root in items])
     means = draws["beta"].values[:, : len(RATES) * len(names)].reshape(-1, len(RATES), len(names))
     covariance = np.zeros((len(means), len(RATES), len(RATES)))
     covariance[:, :3, :3], covariance[:, 3:, 3:] = three @ three.swapaxes(1, 2), one**2
     variables = {
         "means": (("sample", "language", "rate"), means.swapaxes(1, 2)),
         "covariance": (("sample", "rate", "other_rate"), covariance),
-        "item_sd": (("sample", "stage"), np.hstack([root[:, 0] for root in items])),
+        "item_sd": (("sample", "stage"), item_sds[:, :2]),
+        "item_language_sd": (("sample", "stage"), item_sds[:, 2:]),
     }
     return xr.Dataset(variables, {"language": names, "rate": list(RATES)})

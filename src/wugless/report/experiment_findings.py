@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 from wugless.inference.result import Fit
 from wugless.models import experiment_effects as named
 from wugless.models.experiment import Experiment
+from wugless.models.experiment_design import ITEM_IN_LANGUAGE
 from wugless.models.multilevel.population import OVER_NEW
 from wugless.report.coding import coding_section
 from wugless.report.descriptions import KAPATSINSKI
@@ -36,9 +37,12 @@ def _findings(model: Experiment, fit: Fit) -> Findings:
     means = "Mean rates of new subjects, on an average item."
     if OVER_NEW in rates:
         means = "Mean rates of new subjects, on new items with the same final consonants."
+    effects = "Means and 95% intervals."
+    if not model.item_slopes:
+        effects += " This fit takes the effect of the language to be the same for every item."
     sections = [
         Section("Rates", [Plot(figures[0], people), Listing(rates, means)]),
-        Section("Effects", [Plot(figures[1], "Means and 95% intervals."), Listing(table)]),
+        Section("Effects", [Plot(figures[1], effects), Listing(table)]),
         Section("The paper's statistics", [Listing(fit.table("statistics"), classical)]),
         Section("Subjects", [Listing(subjects)]),
         coding_section(fit.data),
@@ -50,6 +54,8 @@ def _findings(model: Experiment, fit: Fit) -> Findings:
         "their velar palatalization were correlated, under an LKJ prior (Lewandowski et al. 2009). "
         "The correlations and the ANCOVA of Kapatsinski (2010) were computed on these latent rates."
     )
+    if ITEM_IN_LANGUAGE in (group.name for group in model.design(fit.data).groups):
+        methods += " The effect of the language varied by item."
     answer = _answer(table.set_index("term"), rates, model.suffix)
     return Findings(f"Subjects: {fit.data.source}", answer, sections, methods, [KAPATSINSKI, LKJ])
 

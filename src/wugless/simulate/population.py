@@ -1,6 +1,6 @@
 """Subjects drawn from stated rates or from a posterior, and not from a learner."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -24,12 +24,14 @@ _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(41)
 class Population:
     """Log-odds of the four `RATES`: `means` is language × rate, and `covariance` is over subjects.
 
-    `item_sd` is the spread over items of suffix choice and of palatalization.
+    `item_sd` is the spread over items of suffix choice and of palatalization, and
+    `item_language_sd` that of an item's further effect in each language.
     """
 
     means: Floats
     covariance: Floats
     item_sd: Floats
+    item_language_sd: Floats = field(default_factory=lambda: np.zeros(2))
 
     @classmethod
     def stated(
@@ -67,7 +69,8 @@ class Population:
     @classmethod
     def of_draw(cls, draw: "xr.Dataset") -> Self:
         """From one sample of an `Experiment` fit's `latent`."""
-        return cls(draw["means"].values, draw["covariance"].values, draw["item_sd"].values)
+        names = ("means", "covariance", "item_sd", "item_language_sd")
+        return cls(*(draw[name].values for name in names))
 
     def chances(
         self, design: Design, subjects: int, velar: np.ndarray, rng: np.random.Generator
@@ -78,9 +81,11 @@ class Population:
         means = self.means.repeat(subjects, axis=0)
         own = means + rng.multivariate_normal(np.zeros(len(RATES)), self.covariance, len(means))
         odds = np.where(velar[:, None], own[:, None, [1, 2]], own[:, None, [0, 3]])
-        suffix, change = expit(odds + rng.normal(0, self.item_sd, (len(velar), 2))).transpose(
-            2, 0, 1
-        )
+        odds += rng.normal(0, self.item_sd, (len(velar), 2))
+        if self.item_language_sd.any():
+            by_language = rng.normal(0, self.item_language_sd, (len(self.means), len(velar), 2))
+            odds += by_language.repeat(subjects, axis=0)
+        suffix, change = expit(odds).transpose(2, 0, 1)
         chances = {("i", False): suffix * (1 - change), ("i", True): suffix * change}
         others = (1 - suffix, 0 * suffix)
         return np.stack([chances.get(c, others[c.palatalized]) for c in design.candidates], axis=-1)
