@@ -62,6 +62,7 @@ def test_every_set_of_terms_in_three_factors(tmp_path):
 @pytest.mark.parametrize(
     "letters",
     [
+        "abzABZ019",
         "aáäbcčçdeéiıklłnñoøsšßzžACČZ 12-_.",
         "абвгґдеёєжзиіїйкъыьэюяѣЕЁЖЯ",
         "aæbcçdðeəgɡɣnŋsʃtθzʒʔʲː",

@@ -48,7 +48,10 @@ def alphabetical(words: Iterable[str]) -> list[str]:
 
     R sorts so in a UTF-8 locale. Here the order does not depend on the machine's locale.
     """
-    return sorted(sorted(words), key=_collation_key())
+    words = sorted(words)
+    if all(word.isascii() and word.isalnum() for word in words):  # spares loading the table
+        return sorted(words, key=lambda word: (word.lower(), word.swapcase()))
+    return sorted(words, key=_collation_key())
 
 
 def _sorted(levels: set[str]) -> list[str]:

@@ -49,21 +49,22 @@ def missing_entries(
     if numerals.mostly_numeric(values):
         codes = codes[codes != "none"]  # as in doses of none, 1 and 2
         return text.isin(["", *codes]).to_numpy(bool)
+    ambiguous = pd.Series(False, codes.index)
     if not _are_answers(values):
-        ambiguous = _may_be_levels(codes, values)
-        if answered is not None:
-            ambiguous |= codes.isin(_ALSO_LEVELS) & codes.isin(text[answered].unique())
-        cause = (
-            "may be a missing value, or a level like the others. If it is missing, write NA. If it "
-            f"is a level, {remedy}."
-        )
-        table.refuse(ambiguous, codes, cause)
         if (codes == "nan").any():
             log.warning(
                 f"{table.source}: 'nan' in column '{text.name}' is read as a word. If it marks a "
                 "missing value, write NA."
             )
         codes = codes[codes.isin(_CODES)]
+        ambiguous = _may_be_levels(codes, values)
+    if answered is not None:
+        ambiguous |= codes.isin([*_ALSO_LEVELS, "none"]) & codes.isin(text[answered].unique())
+    cause = (
+        "may be a missing value, or a level like the others. If it is missing, write NA. If it is "
+        f"a level, {remedy}."
+    )
+    table.refuse(ambiguous, codes, cause)
     for code in codes:
         log.warning(
             f"{table.source}: '{code}' in column '{text.name}' is read as a missing value. "

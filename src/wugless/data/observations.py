@@ -131,7 +131,7 @@ def observations(
         elif name in factors or not numerals.mostly_numeric(text[text != "none"]):
             whole[name] = as_factor(_one_spelling(table, text))
         else:
-            whole[name] = _numbers(table, text)
+            whole[name] = _numbers(table, text, answered)
     left = whole.isna().any(axis=1)
     if left.all():
         raise InputError(f"{table.source}: every row has a missing value in {', '.join(names)}.")
@@ -149,12 +149,11 @@ def observations(
     )
 
 
-def _numbers(table: Table, text: pd.Series) -> pd.Series:
-    if (text == "none").any():
-        log.warning(
-            f"{table.source}: 'none' among the numbers of column '{text.name}' is read as a "
-            f"missing value. If it is a level, write factor({text.name})."
-        )
+def _numbers(table: Table, text: pd.Series, answered: pd.Series | None) -> pd.Series:
+    """Among numbers, none is missing. In a predictor it may as well be a dose."""
+    if answered is not None:
+        cause = f"stands among numbers. Write 0 or NA, or factor({text.name}) if it is a level."
+        table.refuse((text == "none") & answered[text.index], text, cause)
     return pd.Series(table.numbers(str(text.name)), table.frame.index)
 
 
