@@ -46,6 +46,7 @@ def read(*rows, **options):
         ("t ʃ i p", "t ʃ i p"),
         ("dʒʷaːɡ", "dʒʷ aː g"),
         ("ˈga:g", "ˈ g aː g"),
+        ("t͡ʂadʐ", "tʂ a dʐ"),
         ("kats", "k a t s"),
         ("k a ts", "k a t͡s"),
         ("ma\u0303", "m ã"),
@@ -65,7 +66,9 @@ def test_every_ipa_segment_has_panphons_features():
         expected = [{1: 1, -1: 0, 0: -1}[value] for value in theirs.numeric()]
         assert list(IPA.values[segment][:-1]) == expected, symbol
         compared.add(segment)
-    assert compared == set(IPA.values) - {"ˈ", "ˌ"}
+    added = set(IPA.values) - compared - {"ˈ", "ˌ"}
+    assert {segment[:2] for segment in added} == {"tʂ", "dʐ"}
+    assert IPA.values["tʂ"] == IPA.values["ʈʂ"]
 
 
 @pytest.mark.parametrize(

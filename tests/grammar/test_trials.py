@@ -50,6 +50,7 @@ def coding_of(item, response, **columns):
 PALATAL = [
     *["tʃ", "t͡ʃ", "ʧ", "dʒ", "ʃ", "ʒ", "ts", "t͡s", "ʦ", "dz", "s", "z", "t", "c", "ɟ", "ç", "j"],
     *["kʲ", "gʲ", "kj", "ky", "k'", "tɕ", "ɕ", "tʲ", "tj", "tsʲ", "ʃtʃ", "ttʃ", "tʃʰ"],
+    *["tʂ", "t͡ʂ", "d͡ʐ", "k̟", "kç", "ki̯", "kʸ", "ț", "ķ"],
     *["ch", "tch", "sh", "zh", "dzh", "sch", "tsch", "shch", "cz", "č", "š", "ž", "ć", "CH"],
 ]
 NOT_PALATAL = ["k", "g", "x", "kk", "ck", "kh", "kʰ", "p", "ʔ", ""]

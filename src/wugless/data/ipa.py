@@ -15,6 +15,8 @@ _TABLE = Path(__file__).with_name("embedded") / "panphon-ipa.csv.gz"
 _TIE = "\u0361"
 # These are one segment even without a tie bar. Others, such as ts, are often clusters.
 _AFFRICATE = re.compile(f"([tdʈɖ]){_TIE}([ʃʒɕʑʂʐ])")
+# Panphon has the retroflex affricates only with ʈ and ɖ.
+_AS_IN_POLISH = {f"t{_TIE}ʂ": f"ʈ{_TIE}ʂ", f"d{_TIE}ʐ": f"ɖ{_TIE}ʐ"}
 _VARIANTS = (
     ("g", "ɡ"), ("ː", ":"), (_TIE, "\u035c"), ("tʃ", "ʧ"), ("dʒ", "ʤ"), (f"t{_TIE}s", "ʦ"),
     (f"d{_TIE}z", "ʣ"), ("ə˞", "ɚ"), ("ɜ˞", "ɝ"), ("ˈ", "'"),
@@ -35,6 +37,12 @@ def ipa_features() -> Features:
         segment = _AFFRICATE.sub(r"\1\2", tied)
         values[segment] = (*map(SIGNS.__getitem__, signs), UNSPECIFIED)
         spellings[tied] = segment
+    for usual, retroflex in _AS_IN_POLISH.items():
+        for symbol, segment in list(spellings.items()):
+            if symbol.startswith(retroflex):
+                written = symbol.replace(retroflex, usual)
+                spellings[written] = written.replace(_TIE, "")
+                values[spellings[written]] = values[segment]
     spellings |= {segment: segment for segment in values}
     for usual, variant in _VARIANTS:
         spellings |= {s.replace(usual, variant): to for s, to in spellings.items() if usual in s}

@@ -7,7 +7,8 @@ from wugless.data.segments import Word
 
 _VELARS = frozenset("kgxɣ")
 _HUSHING = frozenset("ʃʒɕʑʂʐ")
-_GLIDES = ("j", "y")  # people type y for IPA j
+_PALATAL_RELEASES = ("j", "y", "i̯", "ç", "ʝ")  # people type y for IPA j
+_ADVANCED = "\u031f"
 # Runs of IPA letters that people write for one sound. The letters of each are spaced.
 _DIGRAPHS = {
     "t͡s": ("t s", "t t s", "t z"),
@@ -43,7 +44,7 @@ def as_one_sound(letters: Word) -> str | None:
         return letters[0]
     if len(letters) == 2 and letters[0] == letters[1] and not is_vowel(letters[0]):
         return letters[0]
-    if len(letters) == 2 and letters[0] in _VELARS and letters[1] in _GLIDES:
+    if len(letters) == 2 and letters[0] in _VELARS and letters[1] in _PALATAL_RELEASES:
         return letters[0] + "ʲ"
     return _SOUNDS.get(letters)
 
@@ -74,7 +75,8 @@ def is_palatal(segment: str) -> bool:
     if is_vowel(segment):
         return False
     high_front = "hi" in _features(segment) and "back" not in _features(segment)
-    return high_front or "ʲ" in segment  # the table leaves kʲ with all the features of k
+    # The table leaves kʲ and k̟ with all the features of k.
+    return high_front or "ʲ" in segment or (is_velar(segment) and _ADVANCED in segment)
 
 
 def is_palatalization(before: str, after: str) -> bool:

@@ -11,6 +11,7 @@ from wugless.errors import InputError
 
 _LETTERS = str.maketrans(
     {"č": "tʃ", "š": "ʃ", "ž": "ʒ", "ǯ": "dʒ", "ǰ": "dʒ", "ć": "tɕ", "ś": "ɕ", "ź": "ʑ", "ż": "ʒ"}
+    | {"ț": "t͡s", "ţ": "t͡s", "ķ": "c", "ģ": "ɟ", "ʸ": "ʲ"}
     | {"ḱ": "kʲ", "ǵ": "gʲ", "’": "'", "ʹ": "'", "′": "'"}
 )
 _SOFTENED = re.compile("(?<=[kgɡxɣ])'(?=[aeiouyɨɪɛəæ]|$)")  # a stress mark precedes a syllable
