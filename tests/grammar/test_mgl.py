@@ -236,3 +236,8 @@ def test_an_illicit_sequence_is_never_made(learner):
     assert made == 0
     assert inherited > 0
     assert grammar.predict(["pus"])["probability"].sum() == pytest.approx(1)
+
+
+def test_a_data_frame_is_learned_from():
+    frame = pd.DataFrame({"input": ["pat", "mat"], "output": ["pati", "mati"]})
+    assert MGL().learn(frame).probabilities(["bat"], ["bati"]) == [1]

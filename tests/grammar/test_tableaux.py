@@ -37,6 +37,7 @@ def read(text, folder, **options):
         OTSOFT.replace("\t\t\tNo", "Input\tOutput\tFrequency\tNo"),
         OTSOFT.replace("No Coda\tMax", '"No Coda"\t"Max"').replace("pat", '"pat"'),
         CSV.replace(",1,0\n", ",-1,0\n").replace(",0,1\n", ",0,-1\n"),
+        OTSOFT + "Total\t\t6\t2\t2\n",
         CSV.replace(",", ";").replace("input", "INPUT"),
         CSV.replace("output", "Candidate").replace(",1,0\n", ",*!,\n"),
     ],

@@ -11,6 +11,7 @@ import pandas as pd
 from wugless.data import limits, numerals
 from wugless.data.plain_text import trimmed
 from wugless.data.table_rows import WORKBOOKS, Rows, rows_of
+from wugless.data.table_totals import without_totals
 from wugless.data.tables import Table, read_table
 from wugless.data.text_file import File, first_lines, lines
 from wugless.errors import InputError
@@ -37,7 +38,8 @@ def read_layout(file: File) -> Table:
         return read_table(file)
     rows |= dict(islice(filled, limits.MAX_ROWS + 1))
     limits.within(limits.MAX_ROWS, len(rows), "rows", file)
-    return Table(_frame(rows, file.name), file.name, file.decimal, points)
+    frame = without_totals(_frame(rows, file.name), file.name)
+    return Table(frame, file.name, file.decimal, points)
 
 
 def _has_literal_quotes(file: File) -> bool:
@@ -73,16 +75,19 @@ def _is_otsoft(rows: list[list[str]], has_quotes: bool, is_renamed: bool) -> boo
     if len(rows) < 2:
         return False
     labels = [label.casefold() for label in rows[0][:3]]
-    if not any(labels) or _are_short_names(rows[1]):
+    if not any(labels):
         return True
-    if is_renamed:
+    later = {name.casefold() for name in rows[0][3:]}
+    if not later.isdisjoint(name for names in _NAMES for name in names):
+        return False
+    if _are_short_names(rows[1]):
+        return True
+    is_swapped = labels[1] in _NAMES[0] or labels[0] in _NAMES[1]
+    if is_renamed or is_swapped:
         return False
     if all(label in names for label, names in zip(labels, _NAMES, strict=True)):
         return has_quotes
-    later = {name.casefold() for name in rows[0][3:]}
-    named_later = not later.isdisjoint(name for names in _NAMES for name in names)
-    is_swapped = labels[1] in _NAMES[0] or labels[0] in _NAMES[1]
-    return bool(_FREQUENCY.fullmatch(labels[2])) and not named_later and not is_swapped
+    return bool(_FREQUENCY.fullmatch(labels[2]))
 
 
 def _are_short_names(row: list[str]) -> bool:

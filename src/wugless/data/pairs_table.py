@@ -34,6 +34,11 @@ def read_pairs(source: TableSource, *, features: FeatureSource | None = None) ->
     return replace(pairs, illicit=tuple(sequences.values()))
 
 
+def as_pairs(source: Pairs | TableSource) -> Pairs:
+    """The pairs themselves, or those in a file or a DataFrame."""
+    return source if isinstance(source, Pairs) else read_pairs(source)
+
+
 def read_words(source: FileSource, spelling: Spelling) -> tuple[str, ...]:
     """Test words: one a line, a table's `input` column, or the test forms of a ``.in`` file.
 

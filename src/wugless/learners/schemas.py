@@ -9,7 +9,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from wugless.data.pairs import Pairs
+from wugless.data.pairs_table import as_pairs
 from wugless.data.segments import UNSPECIFIED, Word
+from wugless.data.tables import TableSource
 from wugless.errors import InputError
 from wugless.learners.affixation import Form
 from wugless.learners.grammar import Distribution, Grammar, check_temperature, normalized
@@ -45,8 +47,8 @@ class Schemas:
             raise InputError(f"The uniformity must be 0 or more, not {self.uniformity}.")
         check_temperature(self.temperature)
 
-    def learn(self, pairs: Pairs, *, seed: int | None = None) -> "SchemaGrammar":
-        return SchemaGrammar(pairs, self)
+    def learn(self, pairs: Pairs | TableSource, *, seed: int | None = None) -> "SchemaGrammar":
+        return SchemaGrammar(as_pairs(pairs), self)
 
 
 class Schema(NamedTuple):

@@ -11,6 +11,7 @@ from joblib import Parallel, delayed
 
 from wugless.data.constraints import Constraint
 from wugless.data.pairs import Pairs
+from wugless.data.pairs_table import as_pairs
 from wugless.data.palatalization_tableaux import CONSTRAINT_SETS
 from wugless.data.tableaux import Tableaux
 from wugless.data.tableaux_table import read_tableaux
@@ -101,10 +102,15 @@ class GLA:
         check_temperature(self.temperature)
 
     def learn(
-        self, pairs: Pairs, *, seed: int | None = None, runs: int = 1, jobs: int | None = 1
+        self,
+        pairs: Pairs | TableSource,
+        *,
+        seed: int | None = None,
+        runs: int = 1,
+        jobs: int | None = 1,
     ) -> ConstraintGrammar:
         """Learn from pairs: one speaker, or the average of several `runs`."""
-        return ConstraintGrammar(pairs, self, runs, resolve_seed(seed), jobs)
+        return ConstraintGrammar(as_pairs(pairs), self, runs, resolve_seed(seed), jobs)
 
     @property
     def evaluation_noise(self) -> float:

@@ -9,9 +9,11 @@ import pandas as pd
 
 from wugless.data.constraints import Constraint
 from wugless.data.pairs import Pairs
+from wugless.data.pairs_table import as_pairs
 from wugless.data.palatalization_tableaux import CONSTRAINT_SETS
 from wugless.data.segments import Word
 from wugless.data.tableaux import Candidate, Tableaux
+from wugless.data.tables import TableSource
 from wugless.errors import unknown
 from wugless.learners.affixation import Form
 from wugless.learners.grammar import Distribution, Grammar, check_temperature
@@ -39,8 +41,8 @@ class HarmonicGrammar:
             raise unknown("constraint set", self.constraints, CONSTRAINT_SETS)
         check_temperature(self.temperature)
 
-    def learn(self, pairs: Pairs, *, seed: int | None = None) -> "WeightedGrammar":
-        return WeightedGrammar(pairs, self)
+    def learn(self, pairs: Pairs | TableSource, *, seed: int | None = None) -> "WeightedGrammar":
+        return WeightedGrammar(as_pairs(pairs), self)
 
 
 class WeightedGrammar(Grammar):

@@ -9,7 +9,9 @@ from typing import Literal
 import pandas as pd
 
 from wugless.data.pairs import Pairs
+from wugless.data.pairs_table import as_pairs
 from wugless.data.segments import Word
+from wugless.data.tables import TableSource
 from wugless.errors import InputError, unknown
 from wugless.learners.affixation import Form
 from wugless.learners.grammar import Distribution, Grammar, check_temperature, normalized
@@ -49,8 +51,8 @@ class MGL:
             raise unknown("number of stages", self.stages, (1, 2))
         check_temperature(self.temperature)
 
-    def learn(self, pairs: Pairs, *, seed: int | None = None) -> "RuleGrammar":
-        return (OneStage if self.stages == 1 else TwoStages)(pairs, self)
+    def learn(self, pairs: Pairs | TableSource, *, seed: int | None = None) -> "RuleGrammar":
+        return (OneStage if self.stages == 1 else TwoStages)(as_pairs(pairs), self)
 
 
 class RuleGrammar(Grammar):
