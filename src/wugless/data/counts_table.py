@@ -7,22 +7,19 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from wugless.data import numerals
-from wugless.data.counts import ATTRIBUTES, Counts, Ints
-from wugless.data.flags import flags, is_simulated
+from wugless.data.count_columns import DETAILS, RESERVED, columns_of, headers_for
+from wugless.data.count_forms import counts_of_forms, form_header, refuse_repeated_counts
+from wugless.data.count_ranges import Entries, counts_of, read_entries
+from wugless.data.counts import ATTRIBUTES, Counts, Ints, header_of
+from wugless.data.flags import is_simulated
 from wugless.data.frequencies import Scale
-from wugless.data.limits import MAX_COUNT, paradigm_size
+from wugless.data.limits import paradigm_size
 from wugless.data.point_values import point_values
-from wugless.data.syncretism import Syncretism
-from wugless.data.table_layout import ROW_NAMES, SUMS
+from wugless.data.table_layout import ROW_NAMES
 from wugless.data.table_output import write_table
 from wugless.data.tables import Table, TableSource, loosely, read_table, unified
 from wugless.data.text_file import log
 from wugless.errors import InputError
-
-_BOUNDS = ("lower", "upper", "shared")
-_RESERVED = ("lexeme", "floor", "simulated", *SUMS)
-_BOOKKEEPING = ("id", "index", "rank", "n", "tokens", "freq", "frequency", "ipm", "year")
 
 
 def read_counts(
@@ -49,46 +46,53 @@ def read_counts(
             f"{table.source}: no column 'lexeme'. If it lists word forms, say whose to count with "
             "--paradigms. If it has a row for each lexeme, name that column: --column lexeme=NAME."
         )
-    lexeme = table.labels("lexeme")
-    long = table.find("cell") is not None
-    names, frame, values = (
-        _long(table, cells, scale) if long else _wide(table, cells, attributes, scale)
-    )
-    if len(names) < 2:
-        raise InputError(
-            f"{table.source}: a paradigm needs at least two cells, but counts were found for "
-            f"{len(names)}. Give a column of counts for each cell, or the columns cell and count."
-        )
-    count, lower, upper, shared = (np.ascontiguousarray(v) for v in values)
-    shared = shared.astype(bool)
-    count = np.where(
-        count < 0, point_values(lower, upper, shared, Syncretism.none(count.shape)), count
-    )
-    frame = frame.set_axis(pd.Index(lexeme.unique(), name="lexeme"))
-    simulated = is_simulated(table)
-    counts = Counts(tuple(names), frame, count, lower, upper, shared, 1, table.source, simulated)
-    return counts.floored(floor).floored(max(_floor(table), scale.floor(lower)))
+    if table.find("cell"):
+        counts = _long(table, cells, scale)
+    else:
+        counts = _wide(table, cells, attributes, scale)
+    counts = replace(counts, simulated=is_simulated(table))
+    return counts.floored(floor).floored(max(_floor(table), scale.floor(counts.pooled_lower)))
 
 
 def counts_frame(counts: Counts) -> pd.DataFrame:
-    """The wide table. Only a range has its bounds filled in, and an unknown count is empty."""
-    blank = counts.unknown & (counts.lower == 0)
-    ranges, shared = counts.ranged & ~blank, counts.shared & ~blank
-    columns: dict[str, object] = {
-        cell: pd.arrays.IntegerArray(counts.count[:, k], blank[:, k])
-        for k, cell in enumerate(counts.cells)
+    """The wide table. Only a range has its bounds filled in, and an unknown count is empty.
+
+    Its point value is written only where the rest of the table would predict another.
+    """
+    names = headers_for(counts)
+    sets = counts.syncretism
+    blank = counts.unknown & (counts.lower == 0) & ~sets.mask
+    ranged = counts.ranged & ~blank
+    predicted = counts.count
+    if blank.any():
+        predicted = point_values(counts.lower, counts.upper, counts.shared, sets)
+    labels = sets.spread(np.cumsum(sets.mask & sets.leads, axis=1))
+    details = {
+        "lower": (counts.lower, ranged),
+        "upper": (counts.upper, ranged),
+        "shared": (None, counts.shared & ~blank),
+        "predicted": (counts.count, blank & (counts.count != predicted)),
+        "syncretic": (labels, sets.mask),
+        "syncretic_count": (sets.lower, sets.mask),
+        "syncretic_upper": (sets.upper, sets.lower < sets.upper),
     }
-    for k, cell in enumerate(counts.cells):
-        if (ranged := ranges[:, k]).any():
-            columns[f"{cell}_lower"] = pd.arrays.IntegerArray(counts.lower[:, k], ~ranged)
-            columns[f"{cell}_upper"] = pd.arrays.IntegerArray(counts.upper[:, k], ~ranged)
-        if shared[:, k].any():
-            columns[f"{cell}_shared"] = np.where(shared[:, k], "yes", "")
+    columns: dict[str, object] = {}
+    for k, headers in enumerate(names.cells.values()):
+        columns[headers["count"]] = pd.arrays.IntegerArray(counts.count[:, k], blank[:, k])
+    for k, headers in enumerate(names.cells.values()):
+        for detail, (values, given) in details.items():
+            if not given[:, k].any():
+                continue
+            if values is None:
+                columns[headers[detail]] = np.where(given[:, k], "yes", "")
+            else:
+                columns[headers[detail]] = pd.arrays.IntegerArray(values[:, k], ~given[:, k])
     if counts.floor > 1:
         columns["floor"] = counts.floor
     if counts.simulated:
         columns["simulated"] = "yes"
-    return counts.attributes.join(pd.DataFrame(columns, counts.lexemes)).reset_index()
+    attributes = counts.attributes.rename(columns=names.attributes)
+    return attributes.join(pd.DataFrame(columns, counts.lexemes)).reset_index()
 
 
 def write_counts(counts: Counts, path: str | Path, *, overwrite: bool = False) -> None:
@@ -104,75 +108,81 @@ def _standard(header: str) -> str:
 
 def _wide(
     table: Table, cells: Sequence[str] | None, attributes: Sequence[str], scale: Scale
-) -> tuple[list[str], pd.DataFrame, Ints]:
+) -> Counts:
+    lexemes = pd.Index(table.labels("lexeme"), name="lexeme")
     _refuse_repeats(table, ["lexeme"])
-    bounds = {loosely(f"{name}_{bound}") for name in table.frame for bound in _BOUNDS}
-    free = [n for n in table.frame if loosely(n) not in bounds and n.casefold() not in _RESERVED]
-    if table.frame.columns[0] == "X":  # row numbers, after a round trip through R
-        free.remove("X")
-    if cells is None:
-        text = {name.casefold() for name in (*ATTRIBUTES, *_BOOKKEEPING, *attributes)}
-        names = [n for n in free if n.casefold() not in text and _holds_counts(table.frame[n])]
-    else:
-        names = [str(table.column(cell).name) for cell in cells]
-    paradigm_size(len(table.frame), len(names), table.source)
-    values = np.zeros((4, len(table.frame), len(names)), np.int64)
-    for k, name in enumerate(names):
-        values[:, :, k] = _ranges(table, name, f"{name}_", scale)
-    return names, table.frame[[n for n in free if n not in names]], values
+    columns = columns_of(table, cells, attributes)
+    names = list(columns.cells)
+    _check_size(len(table.frame), names, table)
+    values = np.zeros((len(Entries._fields), len(table.frame), len(names)), np.int64)
+    labels: dict[str, int] = {}
+    for k, headers in enumerate(columns.cells.values()):
+        values[:, :, k] = read_entries(table, headers, scale, labels)
+    frame = table.frame[list(columns.attributes.values())]
+    frame = frame.set_axis(list(columns.attributes), axis=1)
+    frame = frame.set_axis(lexemes)
+    counts = counts_of(Entries(*values), names, frame, table.source)
+    return counts if cells is None else counts.select(names[: len(cells)])
 
 
-def _holds_counts(column: pd.Series) -> bool:
-    """Whether it has a number in it, or is headed like a person and number: 1sg, 3pl."""
-    headed = str(column.name).casefold() in {p + n for p in "123" for n in ("sg", "du", "pl")}
-    return headed or bool(numerals.numeric(column).any())
-
-
-def _long(
-    table: Table, cells: Sequence[str] | None, scale: Scale
-) -> tuple[list[str], pd.DataFrame, Ints]:
+def _long(table: Table, cells: Sequence[str] | None, scale: Scale) -> Counts:
     cell = table.labels("cell")
+    cell = cell.map({name: header_of(name) for name in cell.unique()})
     table = replace(table, frame=table.frame.assign(**{str(cell.name): unified(cell)}))
-    _refuse_repeats(table, ["lexeme", "cell"])
     row, lexemes = pd.factorize(table.labels("lexeme"))
     column, spelt = pd.factorize(table.column("cell"))
     names = spelt.tolist()
-    if (twins := lexemes[lexemes.str.casefold().duplicated(keep=False)]).size:
+    twins = lexemes[lexemes.str.casefold().duplicated(keep=False)]
+    if twins.size:
         log.warning(f"Warning: {table.source} has lexemes that differ only in case: {twins[0]}, …")
-    paradigm_size(len(lexemes), len(names), table.source)
-    values = np.zeros((4, len(lexemes), len(names)), np.int64)
-    values[:, row, column] = _ranges(table, "count", "", scale)
-    if cells is not None:
-        keep = spelt.str.casefold().get_indexer([cell.casefold() for cell in cells])
-        if (keep < 0).any():
-            raise InputError(f"{table.source}: no rows for the cell '{cells[keep.argmin()]}'.")
-        names, values = [names[k] for k in keep], values[:, :, keep]
-    used = ("cell", "count", *_BOUNDS, *_RESERVED)
-    by_lexeme = table.frame[[n for n in table.frame if n.casefold() not in used]].groupby(row)
+    _check_size(len(lexemes), names, table)
+    headers = {"count": "count"} | {detail: detail for detail in DETAILS if table.find(detail)}
+    form = form_header(table)
+    frame = _constant_columns(table, row, form).set_axis(pd.Index(lexemes, name="lexeme"))
+    if form and len(headers) == 1:
+        _refuse_repeats(table, ["lexeme", "cell", form])
+        counts = counts_of_forms(table, form, scale, frame)
+    else:
+        _refuse_repeats(table, ["lexeme", "cell"])
+        if form and "syncretic" not in headers:
+            refuse_repeated_counts(table, form, scale)
+        values = np.zeros((len(Entries._fields), len(lexemes), len(names)), np.int64)
+        values[:, row, column] = read_entries(table, headers, scale, {})
+        counts = counts_of(Entries(*values), names, frame, table.source)
+    if cells is None:
+        return counts
+    keep = spelt.str.casefold().get_indexer([cell.casefold() for cell in cells])
+    if (keep < 0).any():
+        raise InputError(f"{table.source}: no rows for the cell '{cells[keep.argmin()]}'.")
+    return counts.select([names[k] for k in keep])
+
+
+def _constant_columns(table: Table, lexeme: Ints, form: str | None) -> pd.DataFrame:
+    """A long table's attributes. A column that varies within a lexeme describes a row instead."""
+    used = ("count", *DETAILS, *RESERVED)
+    others = [name for name in table.frame if loosely(name) not in used and name != form]
+    by_lexeme = table.frame[others].groupby(lexeme)
     varies = by_lexeme.nunique().max() > 1
-    for name in varies.index[varies]:  # such as the form: it describes a row, not a lexeme
+    for name in varies.index[varies]:
         if name in ATTRIBUTES:
             text = table.frame[name]
             differs = text != by_lexeme[name].transform("first")
             table.refuse(differs, text, "differs from this lexeme's earlier rows.")
-    return names, by_lexeme.first().loc[:, ~varies], values
+    if varies.any():
+        skipped = ", ".join(varies.index[varies])
+        log.info(
+            f"{table.source}: these columns vary within a lexeme, and are not kept: {skipped}."
+        )
+    return by_lexeme.first().loc[:, ~varies]
 
 
-def _ranges(table: Table, name: str, prefix: str, scale: Scale) -> Ints:
-    """Count, lower, upper and shared. A count of −1 stands for one left empty beside its bounds."""
-    text = table.column(name)
-    absent = np.full(len(text), -1)
-    lower, upper = (
-        scale.tokens(table, prefix + end, empty=-1) if table.find(prefix + end) else absent
-        for end in ("lower", "upper")
-    )
-    count = scale.tokens(table, name, empty=-1)
-    lower, upper = np.where(lower < 0, count, lower), np.where(upper < 0, count, upper)
-    unknown = upper < 0
-    lower, upper = np.maximum(lower, 0), np.where(unknown, MAX_COUNT, upper)
-    outside = (lower > upper) | ((count >= 0) & ((count < lower) | (count > upper)))
-    table.refuse(outside, text, f"does not lie between {prefix}lower and {prefix}upper.")
-    return np.stack([count, lower, upper, flags(table, prefix + "shared") | unknown])
+def _check_size(lexemes: int, cells: list[str], table: Table) -> None:
+    if len(cells) < 2:
+        raise InputError(
+            f"{table.source}: a paradigm needs at least two cells, but counts were found for "
+            f"{len(cells)}. Give a column of counts for each cell, or the columns cell and count."
+        )
+    paradigm_size(lexemes, len(cells), table.source)
 
 
 def _floor(table: Table) -> int:
@@ -185,7 +195,7 @@ def _floor(table: Table) -> int:
 
 
 def _refuse_repeats(table: Table, names: list[str]) -> None:
-    keys = pd.DataFrame({name: table.labels(name) for name in names})
+    keys = pd.DataFrame({name: table.column(name) for name in names})
     if (repeated := keys.duplicated()).any():
         key = keys.loc[repeated.idxmax()]
         what = " with ".join(f"the {name} '{value}'" for name, value in key.items())
