@@ -12,6 +12,7 @@ from scipy.special import expit
 import wugless as wl
 from wugless.inference import nuts
 from wugless.inference.diagnostics import diagnose
+from wugless.models.gap_attributes import attribute_predictors
 from wugless.models.gap_predictors import LOG_TOTAL, predictors, spread_predictors
 
 SETTINGS = nuts.Settings(draws=500, tune=300, chains=2, target_accept=0.9)
@@ -42,7 +43,7 @@ def plain_paradigms(counts, pooled):
 def plain_gaps(counts):
     spec = wl.models.Gaps().resolved(counts)
     rows = spec.informative(counts)
-    x = predictors(counts, 0, spec.attributes)[rows]
+    x = predictors(counts, 0).join(attribute_predictors(counts, counts, spec.attributes))[rows]
     labels, group = np.unique(counts.attribute("stem_final")[rows], return_inverse=True)
     offset, y = x[LOG_TOTAL].to_numpy(), counts.count[rows, 0]
     x = x - np.average(x, axis=0, weights=expit(offset - np.log(10)))

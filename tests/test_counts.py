@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from count_tables import assert_same
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -11,13 +12,6 @@ from wugless.data.counts_table import counts_frame
 from wugless.data.tally import Paradigm, tally
 
 WIDE = "lexeme,stem_final,1sg,3sg\nпить,tʲ,4,10\nNA,dʲ,0,7\n"
-
-
-def assert_same(a, b):
-    assert (a.cells, a.floor, a.simulated) == (b.cells, b.floor, b.simulated)
-    pd.testing.assert_frame_equal(a.attributes, b.attributes, check_column_type=False)
-    for name in ("count", "lower", "upper", "shared"):
-        np.testing.assert_array_equal(getattr(a, name), getattr(b, name))
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""A fit saved by wugless 0.1.0, which every later version must open. Never save it again."""
+"""Files saved by wugless 0.1.0, which every later version must open. Never save them again."""
 
 from pathlib import Path
 
@@ -9,6 +9,12 @@ import xarray as xr
 import wugless as wl
 
 FILE = Path(__file__).parent / "fixtures" / "format-1.nc"
+EXPORTED = """\
+lexeme,gender,nom,gen,all,gen_lower,gen_upper,gen_shared,floor
+-ik,m,9,0,7,0,2,,3
+=a,f,30,20,8,0,50,yes,3
+All,n,4,12,5,,,,3
+"""
 
 
 @pytest.fixture(scope="module")
@@ -45,3 +51,24 @@ def test_its_draws_still_mean_what_they_meant(fit):
     saved, again = (t.set_index("lexeme")["p_gap"] for t in (fit.table(), fit.predict(fit.data)))
     pd.testing.assert_series_equal(again[saved.index], saved, atol=0.01)
     assert "победить" in wl.report.of_fit(fit, sensitivity=True).html()
+
+
+def test_a_number_that_was_fitted_as_labels_stays_labels():
+    fit = wl.load(FILE.with_name("format-1-numbers.nc"))
+    assert fit.model.attributes == ("factor(syllables)",)
+    built = fit.model.build(fit.data).coords["predictor"]
+    assert list(built) == fit.draws()["predictor"].values.tolist()
+    saved, again = (t.set_index("lexeme") for t in (fit.table(), fit.predict(fit.data)))
+    pd.testing.assert_series_equal(again["expected"][saved.index], saved["expected"], rtol=0.01)
+
+
+def test_an_exported_table_opens_whole(tmp_path):
+    path = tmp_path / "counts.csv"
+    path.write_text(EXPORTED, "utf-8-sig")
+    counts = wl.data.read_counts(path)
+    assert counts.cells == ("nom", "gen", "all")
+    assert counts.lexemes.tolist() == ["-ik", "=a", "All"]
+    assert counts.count.tolist() == [[9, 0, 7], [30, 20, 8], [4, 12, 5]]
+    assert counts.upper[:, 1].tolist() == [2, 50, 12]
+    assert counts.shared[:, 1].tolist() == [False, True, False]
+    assert (counts.floor, counts.attribute("gender").tolist()) == (3, ["m", "f", "n"])

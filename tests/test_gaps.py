@@ -43,9 +43,7 @@ def test_the_default_fit_passes_and_finds_the_best_known_gap(fit):
 
 def test_no_predictor_reads_the_cell(rnc):
     emptied, _ = wl.simulate.plant_gaps(rnc, rate=1, use=0, seed=1)
-    pd.testing.assert_frame_equal(
-        predictors(rnc, 0, ["aspect"]), predictors(emptied, 0, ["aspect"])
-    )
+    pd.testing.assert_frame_equal(predictors(rnc, 0), predictors(emptied, 0))
     assert (wl.models.Gaps().informative(rnc) == wl.models.Gaps().informative(emptied)).all()
 
 

@@ -112,9 +112,8 @@ def test_ranged_counts_are_drawn_from_their_exact_posterior():
     lower, upper, alpha = np.array([[0, 4, 30]]), np.array([[2, 400, 30]]), np.array([0.6, 2, 3.0])
     counts = replace(wl.data.Counts.exact(lower, cells=list("abc")), upper=upper)
     alphas = np.tile(alpha, (40_000, 1, 1))
-    drawn = complete(counts.ranges, alphas, np.zeros(1, int), TOTALS, np.random.default_rng(1))[
-        :, 0
-    ]
+    sets, rng = counts.syncretism.stacked, np.random.default_rng(1)
+    drawn = complete(counts.ranges, sets, alphas, np.zeros(1, int), TOTALS, rng)[:, 0]
     x, p = joint(lower[0], upper[0], alpha)
     assert ((drawn >= lower) & (drawn <= upper)).all()
     for k in (0, 1):

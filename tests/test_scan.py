@@ -30,7 +30,7 @@ def test_a_large_paradigm_pools_cells_by_their_features():
     assert found["all 1.sg"] == [f"{tense}.1sg" for tense in "bcdefgh"]
     assert found["all a"] == FIFTY[1:6]
     counts = wl.data.Counts.exact(np.ones((2, 50)), cells=FIFTY)
-    assert all(3 <= predictors(counts, k, []).shape[1] <= 17 for k in range(50))
+    assert all(3 <= predictors(counts, k).shape[1] <= 17 for k in range(50))
 
 
 def test_a_cell_that_is_rare_in_every_lexeme_is_no_gap():

@@ -28,7 +28,8 @@ def gaps(
     attribute: Annotated[
         list[str] | None,
         Option(
-            help="A column that also predicts normal use, or 'none'. May be repeated. "
+            help="A column that also predicts normal use, or 'none'. May be repeated. Numbers get "
+            "a slope; write 'factor(NAME)' if they are labels. "
             "Default: aspect, reflexive, gender and animacy, if any."
         ),
     ] = None,
@@ -42,12 +43,14 @@ def gaps(
     fitting: Fitting,
 ) -> None:
     """Find paradigm gaps: the probability, for each lexeme, that a cell is one."""
+    from wugless.models.gap_attributes import column_of
+
     scan = cell.casefold() == "all"
     results = fitting.fit_results("gaps", ["gaps", "rates", *["cells"] * scan])
     if scan and fitting.sensitivity:
         raise wl.InputError("--sensitivity takes one cell at a time.")
     attributes = tuple(name for name in attribute or ["auto"] if name != "none")
-    named = [name for name in (by, *attributes) if name not in (None, "auto", "none")]
+    named = [column_of(name) for name in (by, *attributes) if name not in (None, "auto", "none")]
     data = options.counts_from(counts or "rnc-verbs", floor=floor, cells=cells, attributes=named)
     model = wl.models.Gaps(
         cell=data.cells[0] if scan else cell,

@@ -1,7 +1,9 @@
 """Drawing ranged counts within their ranges, under the Dirichlet-multinomial model.
 
 A Gibbs sampler with h integrated out. Given the other cells' total M, a cell's count has
-p(x) ∝ Γ(x + α_k)/x! · N!/Γ(N + A) · p(N), with N = M + x, on its range.
+p(x) ∝ Γ(x + α_k)/x! · N!/Γ(N + A) · p(N), with N = M + x, on its range. In a syncretic set, that
+range is what keeps the set's sum within its own. The set's tokens are then split afresh: given
+their sum, its cells are Dirichlet-multinomial with their own α.
 """
 
 import math
@@ -9,6 +11,7 @@ import math
 import numpy as np
 
 from wugless.data.counts import Floats, Ints
+from wugless.data.splitting import split_afresh
 from wugless.data.totals import Totals, log_density
 from wugless.fastmath import exp, inline, kernel, lgamma_digamma
 
@@ -17,14 +20,26 @@ _NARROW = 16  # a range with at most this many counts is enumerated
 
 
 def complete(
-    ranges: Ints, alpha: Floats, classes: Ints, totals: Totals, rng: np.random.Generator
+    ranges: Ints,
+    sets: Ints,
+    alpha: Floats,
+    classes: Ints,
+    totals: Totals,
+    rng: np.random.Generator,
 ) -> Ints:
-    """Sample × lexeme × cell counts, one sweep for each draw of the sample × class × cell α.
+    """Sample × lexeme × cell counts, one sweep for each draw of α.
 
-    `ranges` is as in `Counts.ranges`.
+    Parameters
+    ----------
+    ranges, sets
+        As in `Counts.ranges` and `Syncretism.stacked`.
+    alpha, classes
+        The sample × class × cell prior counts, and each lexeme's class.
+    totals
+        The distribution of lexemes' totals.
     """
     lower, start, upper = ranges
-    return _sweeps(start, lower, upper, alpha, classes, *totals, rng)
+    return _sweeps(start, lower, upper, sets, alpha, classes, *totals, rng)
 
 
 @kernel
@@ -32,6 +47,7 @@ def _sweeps(
     start: Ints,
     lower: Ints,
     upper: Ints,
+    sets: Ints,
     alpha: Floats,
     classes: Ints,
     mu: float,
@@ -44,16 +60,22 @@ def _sweeps(
     steps = np.exp(density[1:] - density[:-1])
     for i in range(len(start)):
         x = start[i].copy()
+        syncretic = sets.shape[1] > 0 and sets[2, i].any()
         for sweep in range(-_WARM_UP, len(alpha)):
             a = alpha[max(sweep, 0), classes[i]]
             strength = a.sum()
             for k in range(len(x)):
-                low, width = lower[i, k], upper[i, k] - lower[i, k] + 1
+                low, high = lower[i, k], upper[i, k]
+                if syncretic and sets[2, i, k] > 0:
+                    beside = _sum_of_set(x, sets[0, i], k) - x[k]
+                    low = max(low, sets[1, i, k] - beside)
+                    high = min(high, sets[2, i, k] - beside)
+                width = high - low + 1
                 if width == 1:
                     continue
                 rest = x.sum() - x[k]
                 if width > _NARROW:
-                    x[k] = _slice(x[k], low, upper[i, k], rest, a[k], strength, mu, sigma, rng)
+                    x[k] = _slice(x[k], low, high, rest, a[k], strength, mu, sigma, rng)
                     continue
                 weight, total = 1.0, 0.0
                 for j in range(width):
@@ -69,9 +91,19 @@ def _sweeps(
                 x[k], u = low, rng.random() * total
                 for j in range(width - 1):
                     x[k] += cumulative[j] < u
+            if syncretic:
+                split_afresh(x, lower[i], upper[i], sets[0, i], a, rng)
             for k in range(len(x)):
                 completed[max(sweep, 0), i, k] = x[k]
     return completed
+
+
+@inline
+def _sum_of_set(x: Ints, first: Ints, cell: int) -> int:
+    total = 0
+    for k in range(first[cell], len(x)):
+        total += x[k] * (first[k] == first[cell])
+    return total
 
 
 @kernel

@@ -61,6 +61,13 @@ class Syncretism:
         mask[lexeme, self.first[lexeme, cell]] = True
         return mask
 
+    @property
+    def stacked(self) -> NDArray[np.int64]:
+        """`first`, `lower` and `upper` in one array, which has no rows if there are no sets."""
+        if not self.mask.any():
+            return np.zeros((3, 0, self.first.shape[1]), np.int64)
+        return np.stack([self.first, self.lower, self.upper])
+
     def pooled(self, values: NDArray) -> NDArray:
         """`values` with each set's sum in its first cell, and 0 in its others."""
         lexeme, cell = np.nonzero(~self.leads)
@@ -70,7 +77,7 @@ class Syncretism:
 
     def spread(self, pooled: NDArray) -> NDArray:
         """The value in each set's first cell, repeated in its others."""
-        return np.take_along_axis(pooled, self.first, axis=1)
+        return pooled[..., np.arange(len(self.first))[:, None], self.first]
 
     def sums(self, values: NDArray) -> NDArray:
         """For each cell, the sum of `values` over its set."""

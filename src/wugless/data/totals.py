@@ -40,7 +40,8 @@ def fit_totals(counts: Counts) -> Totals:
     from scipy.optimize import minimize
 
     least = len(counts.cells) * (counts.floor - 1) + 1
-    middle = np.where(counts.shared, counts.count, (counts.lower + counts.upper) / 2).sum(axis=1)
+    centres = (counts.pooled_lower + counts.pooled_upper) / 2
+    middle = np.where(counts.shared, counts.count, centres).sum(axis=1)
     logs = np.log(middle[middle >= least] + 0.5)
 
     def loss(point: Floats) -> float:

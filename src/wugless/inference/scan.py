@@ -66,7 +66,7 @@ def scan_gaps(
     """Fit `model` to each cell in turn, as `fit` would with this seed.
 
     Each cell has its own rate of gaps, which is what guards against the number of comparisons.
-    A cell that is shared with a homograph in nearly every lexeme is not fitted: under 10 lexemes,
+    A cell that is syncretic or a homograph in nearly every lexeme is not fitted: under 10 lexemes,
     if they are also under a tenth of all, cannot show what normal use is for the rest.
     """
     seed, fits, skipped = resolve_seed(seed), {}, {}

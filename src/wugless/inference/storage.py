@@ -16,6 +16,7 @@ from wugless.errors import InputError
 from wugless.files import whole_file
 from wugless.inference.diagnostics import Diagnosis
 from wugless.models.base import Model
+from wugless.models.gap_attributes import as_labels
 
 FORMAT = 2
 _OWN = "wugless"  # the group that holds all that ArviZ has no name for
@@ -73,6 +74,8 @@ def read(path: str | Path) -> Contents:
             from wugless.models.formulas.format_1 import migrated
 
             spec["formula"], data = migrated(spec["formula"], spec["overdispersion"], data, tree)
+        if tree.attrs["wugless_format"] == 1 and issubclass(kind, models.Gaps):
+            spec["attributes"] = [as_labels(data, name) for name in spec["attributes"]]
         return Contents(
             model=_rebuild(kind, spec),
             data=data,

@@ -28,9 +28,9 @@ class Conjugate:
         return replace(self, counts=self.counts.take(rows), alpha=alpha, classes=classes)
 
     def completed(self, rng: np.random.Generator) -> Ints:
-        return complete(
-            self.counts.ranges, np.array(self.alpha, order="C"), self.classes, self.totals, rng
-        )
+        alpha = np.array(self.alpha, order="C")
+        sets = self.counts.syncretism.stacked
+        return complete(self.counts.ranges, sets, alpha, self.classes, self.totals, rng)
 
     def mean(self, completed: Ints) -> Floats:
         """The posterior mean of h, exact given the completed counts."""

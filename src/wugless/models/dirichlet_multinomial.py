@@ -1,13 +1,15 @@
 """The Dirichlet-multinomial likelihood of paradigms whose counts may be ranges, with its gradient.
 
 With A = Σα, P(x | N) = G(N) · Π g_k(x_k), where G(N) = N!·Γ(A)/Γ(N + A) and
-g_k(x) = Γ(x + α_k)/(x!·Γ(α_k)). Three things change that for real lists:
+g_k(x) = Γ(x + α_k)/(x!·Γ(α_k)). Four things change that for real lists:
 
 - A ranged count is summed out. Then N is open, and the sum is Σ_s c(s)·G(M + s)·p(M + s), where M
   adds the lower ends, c convolves the ranged cells' g, and p is the distribution of totals.
 - A cell shared with a homograph is left out: the other cells, given their own total, are
   Dirichlet-multinomial with the same α. Its upper end is no ordinary censoring point, since it
   grows with the true count.
+- Syncretic cells are seen only as their sum, which is one cell whose α is the sum of theirs
+  (the aggregation property of the Dirichlet distribution).
 - A lexeme wholly under the floor is never seen, so each probability is divided by 1 − P(that).
 
 Each distinct factor is computed once, however many lexemes have it.
@@ -27,8 +29,11 @@ WIDEST_RANGE = 100  # a wider one says little and costs much: it is left out, li
 
 
 class Factors(NamedTuple):
-    """The distinct factors, one to a row. `alpha` indexes the flattened class × cell α."""
+    """The distinct factors, one to a row. `alpha` indexes the α of the syncretic sets, followed
+    by the flattened class × cell α.
+    """
 
+    pools: Ints  # a syncretic set, and the place of one of its cells in the flattened α
     cells: Ints  # alpha, lower end, how many lexemes have it
     products: Ints  # convolutions: the one it extends, alpha, lower end, range's width, start, end
     sets: Ints  # class, then 1 for each cell that is not left out
@@ -39,33 +44,41 @@ class Factors(NamedTuple):
 
 
 def included(counts: Counts) -> Bools:
-    """The cells that enter the likelihood."""
-    return ~counts.shared & (counts.upper - counts.lower < max(WIDEST_RANGE, counts.floor))
+    """The cells that enter the likelihood, alone or in their syncretic set."""
+    width = counts.syncretism.spread(counts.pooled_upper - counts.pooled_lower)
+    return ~counts.shared & (width < max(WIDEST_RANGE, counts.floor))
 
 
 def informative(counts: Counts) -> Bools:
-    """The lexemes that enter it: those with two such cells, one of them listed."""
-    cells = included(counts)
-    return (cells.sum(axis=1) > 1) & (cells & (counts.upper >= counts.floor)).any(axis=1)
+    """The lexemes that enter it: those with two such cells or sets, one of them listed."""
+    units = included(counts) & counts.syncretism.leads
+    listed = counts.pooled_upper >= counts.floor
+    return (units.sum(axis=1) > 1) & (units & listed).any(axis=1)
 
 
 def factors(counts: Counts, classes: Ints, totals: Totals | None) -> Factors:
     """Index a table of informative lexemes. Without `totals`, all counts must be exact."""
     n, size = counts.count.shape
     kept = included(counts)
-    lower, width = counts.lower * kept, (counts.upper - counts.lower) * kept
+    lower = counts.pooled_lower * kept
+    width = counts.pooled_upper * kept - lower
     constant = -gammaln(lower + 1).sum(axis=1)
-    alpha = classes[:, None] * size + np.arange(size)
+    pools, alpha = _pools(counts, classes, kept)
     cells, cell_of = _distinct(alpha.ravel(), lower.ravel())
     cells = np.column_stack([cells, np.bincount(cell_of)])
-    sets, set_of = _distinct(classes, *kept.T)
+    first = np.where(kept, counts.syncretism.first, -1)
+    _, example, set_of = np.unique(
+        np.column_stack([classes, first]), axis=0, return_index=True, return_inverse=True
+    )
+    sets = np.column_stack([classes, kept]).astype(np.int64)[example]
     unseen = np.full(n, -1)
     if counts.floor > 1:  # one more lexeme for each set, with every cell under the floor
         unseen = n + set_of
         set_of = np.append(set_of, np.arange(len(sets)))
-        alpha = np.vstack([alpha, sets[:, :1] * size + np.arange(size)])
-        lower = np.vstack([lower, 0 * sets[:, 1:]])
-        width = np.vstack([width, (counts.floor - 1) * sets[:, 1:]])
+        alpha = np.vstack([alpha, alpha[example]])
+        lower = np.vstack([lower, 0 * lower[example]])
+        units = kept[example] & counts.syncretism.leads[example]
+        width = np.vstack([width, (counts.floor - 1) * units])
     products, product_of = _products(alpha, lower, width)
     sums, sum_of = _distinct(set_of, lower.sum(axis=1), product_of)
     lengths = products[sums[:, 2], 5] - products[sums[:, 2], 4]
@@ -76,7 +89,19 @@ def factors(counts: Counts, classes: Ints, totals: Totals | None) -> Factors:
     steps[starts] = gammaln(sums[:, 1] + 1) + log_p[starts]
     lexemes = [sum_of[:n], np.where(unseen < 0, -1, sum_of[unseen]), *cell_of.reshape(n, size).T]
     sums = np.column_stack([sums, starts])
-    return Factors(cells, products, sets, sums, steps, np.array(lexemes), constant)
+    return Factors(pools, cells, products, sets, sums, steps, np.array(lexemes), constant)
+
+
+def _pools(counts: Counts, classes: Ints, kept: Bools) -> tuple[Ints, Ints]:
+    """The distinct syncretic sets of each class, and each lexeme's and cell's index of α."""
+    size = len(counts.cells)
+    lexeme, cell = np.nonzero(counts.syncretic & counts.syncretism.leads & kept)
+    members = counts.syncretism.first[lexeme] == cell[:, None]
+    distinct, pool_of = _distinct(classes[lexeme], *members.T)
+    pool, member = np.nonzero(distinct[:, 1:])
+    alpha = len(distinct) + classes[:, None] * size + np.arange(size)
+    alpha[lexeme, cell] = pool_of
+    return np.column_stack([pool, distinct[pool, 0] * size + member]), alpha
 
 
 def _distinct(*columns: np.ndarray) -> tuple[Ints, Ints]:
@@ -101,6 +126,7 @@ def _products(alpha: Ints, lower: Ints, width: Ints) -> tuple[Ints, Ints]:
 def log_probability(
     alpha: Floats,
     weight: Floats,
+    pools: Ints,
     cells: Ints,
     products: Ints,
     sets: Ints,
@@ -115,9 +141,13 @@ def log_probability(
     for j in range(len(sets)):
         for k in range(size):
             strength[j] += sets[j, 1 + k] * alpha[sets[j, 0] * size + k]
-    cell_value, cell_slope = _log_rising(alpha, cells)
+    n_pools = pools[-1, 0] + 1 if len(pools) else 0
+    extended = np.concatenate((np.zeros(n_pools), alpha))
+    for j in range(len(pools)):
+        extended[pools[j, 0]] += alpha[pools[j, 1]]
+    cell_value, cell_slope = _log_rising(extended, cells)
     sum_value, sum_slope = _log_rising(strength, sums)
-    c = _convolve(alpha, products)
+    c = _convolve(extended, products)
 
     ratio = np.empty(len(steps))  # G(M + s)·p(M + s), relative to its first term and to the sum
     for j in range(len(sums)):
@@ -155,18 +185,21 @@ def log_probability(
             value[i] -= seen[unseen]
             sum_weight[unseen] += weight[i] * odds[unseen]
 
-    gradient, set_slope, c_slope = np.zeros(len(alpha)), np.zeros(len(sets)), np.zeros(len(c))
+    slopes, set_slope, c_slope = np.zeros(len(extended)), np.zeros(len(sets)), np.zeros(len(c))
     for j in range(len(cells)):
-        gradient[cells[j, 0]] += cell_weight[j] * cell_slope[j]
+        slopes[cells[j, 0]] += cell_weight[j] * cell_slope[j]
     for j in range(len(sums)):
         set_slope[sums[j, 0]] += sum_weight[j] * sum_slope[j]
         first, at = products[sums[j, 2], 4], sums[j, 3]
         for s in range(1, products[sums[j, 2], 5] - first):
             c_slope[first + s] += sum_weight[j] * ratio[at] * ratio[at + s]
+    _unconvolve(extended, products, c, c_slope, slopes)
+    gradient = slopes[n_pools:].copy()
+    for j in range(len(pools)):
+        gradient[pools[j, 1]] += slopes[pools[j, 0]]
     for j in range(len(sets)):
         for k in range(size):
             gradient[sets[j, 0] * size + k] += sets[j, 1 + k] * set_slope[j]
-    _unconvolve(alpha, products, c, c_slope, gradient)
     return value, gradient
 
 

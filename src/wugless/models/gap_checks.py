@@ -17,10 +17,10 @@ def gap_statistics(
 ) -> Statistics:
     """For sample × lexeme × cell `tables`, with what is under the floor taken as 0.
 
-    Lexemes whose cell is shared with a homograph are passed over.
+    Lexemes whose cell is shared with a homograph or syncretic are passed over.
     """
-    known = ~counts.shared[:, cell]
-    tables = np.where(tables < counts.floor, 0, tables)[:, known]
+    known = ~counts.ambiguous[:, cell]
+    tables = np.where((tables < counts.floor) & ~counts.syncretic, 0, tables)[:, known]
     eligible = rule.eligible(tables, counts.cells, cell)
     gaps = rule.gaps(tables, counts.cells, cell)
     percent = 100 * tables[..., cell] / np.maximum(tables.sum(axis=-1), 1)

@@ -44,8 +44,8 @@ def pools(cells: Sequence[str], cell: int) -> dict[str, list[int]]:
     return {f"{others[run[0]]} to {others[run[-1]]}": run.tolist() for run in runs}
 
 
-def predictors(counts: Counts, cell: int, attributes: Sequence[str]) -> pd.DataFrame:
-    """The log total and log shares of the other cells, which of them are unlisted, and indicators.
+def predictors(counts: Counts, cell: int) -> pd.DataFrame:
+    """The log total and log shares of the other cells, and which of them are unlisted.
 
     Half a token is added to each count. A range that is the cell's own stands at its middle on
     the log scale. A syncretic cell has its share of its set's sum.
@@ -61,9 +61,6 @@ def predictors(counts: Counts, cell: int, attributes: Sequence[str]) -> pd.DataF
     for name, pool in pools(counts.cells, cell).items():
         columns[f"log share {name}"] = np.log(size[:, pool].sum(axis=1) / total)
         columns[f"unlisted {name}"] = unlisted[:, pool].mean(axis=1)
-    for name in attributes:
-        values = counts.attribute(name)
-        columns |= {f"{name} = {level}": values == level for level in np.unique(values)}
     return pd.DataFrame(columns, dtype=float)
 
 

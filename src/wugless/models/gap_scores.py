@@ -31,6 +31,26 @@ def log_mixture(rate: Floats, log_ratio: Floats) -> Floats:
         return np.logaddexp(np.log1p(-rate), np.log(rate) + log_ratio)
 
 
+def quoted(
+    counts: Counts, cell: int, eta: Floats, sigma: Floats, rate: Floats, depth: float
+) -> dict[str, Floats]:
+    """What users quote, for each draw: p_gap and the expected count, and the number of gaps.
+
+    The lexemes are those at five places in the order of the cell's share of the lexeme's tokens,
+    with half a token added. The first is the likeliest gap by that share alone.
+    """
+    _, ratio = evidence(eta, sigma, depth, counts.lower[:, cell], counts.upper[:, cell])
+    p_gap = rate * np.exp(ratio - log_mixture(rate, ratio))
+    by_share = np.argsort((counts.count[:, cell] + 0.5) / (counts.total + 1), kind="stable")
+    quantities = {"number of gaps": p_gap.sum(axis=1)}
+    for percentile in (0, 2, 10, 50, 90):
+        lexeme = by_share[len(counts) * percentile // 100]
+        expected = np.exp(eta[:, lexeme] + sigma[:, lexeme] ** 2 / 2)
+        quantities[f"p_gap[percentile {percentile}]"] = p_gap[:, lexeme]
+        quantities[f"expected[percentile {percentile}]"] = expected
+    return quantities
+
+
 def score(
     counts: Counts,
     cell: int,
@@ -44,12 +64,12 @@ def score(
 
     The Bayes factor is the posterior odds of a gap over the odds given by the group's rate.
 
-    A count shared with a homograph gives the weakest evidence that any count in its range would:
-    for a gap only if all the shared tokens are still too few, against one only if the lexeme's own
-    tokens are enough. So a homograph adds no evidence either way.
+    A count shared with a homograph or another cell gives the weakest evidence that any count in
+    its range would: for a gap only if all the shared tokens are still too few, against one only if
+    the cell's own tokens are enough. So shared tokens add no evidence either way.
     """
     lower, upper = counts.lower[:, cell], counts.upper[:, cell]
-    shared = counts.shared[:, cell] & (upper >= counts.floor)
+    shared = counts.ambiguous[:, cell] & (upper >= counts.floor)
     _, ratio = evidence(eta, sigma, depth, lower, np.where(shared, lower, upper))
     spread = np.ascontiguousarray(sigma[:, shared])
     _, least = evidence(eta[:, shared], spread, depth, upper[shared], upper[shared])

@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import betaincinv
 
-from wugless.data.counts import Counts, Floats
+from wugless.data.counts import Bools, Counts, Floats
 from wugless.data.gap_rule import GapRule
 from wugless.models.base import INTERVAL, summary
 
@@ -13,7 +13,18 @@ STRONG = 10  # a Bayes factor this far from 1 counts as evidence
 GAP, SUSPECT, NO_GAP, HOMOGRAPH, TOO_FEW, UNKNOWN = (
     "gap", "suspect", "no gap", "homograph", "too few tokens", "not counted",
 )  # fmt: skip
+SYNCRETIC = "syncretic"
 LABELLED = "labelled_defective"
+
+
+def by_rule(counts: Counts, cell: int, rule: GapRule) -> tuple[Bools, Bools]:
+    """The lexemes that the paper's rule can judge, and those of them in which it finds a gap.
+
+    It cannot judge a cell that is unknown or syncretic, whose point value is only a prediction.
+    """
+    counted = ~counts.unknown[:, cell] & ~counts.syncretic[:, cell]
+    eligible = rule.eligible(counts.count, counts.cells, cell) & counted
+    return eligible, rule.gaps(counts.count, counts.cells, cell) & counted
 
 
 def gap_table(counts: Counts, cell: int, scores: pd.DataFrame, rule: GapRule) -> pd.DataFrame:
@@ -25,7 +36,9 @@ def gap_table(counts: Counts, cell: int, scores: pd.DataFrame, rule: GapRule) ->
         NO_GAP: factor <= 1 / STRONG,
         HOMOGRAPH: counts.homographs[:, cell],
         UNKNOWN: unknown,
+        SYNCRETIC: counts.syncretic[:, cell] & (counts.upper[:, cell] >= counts.floor),
     }
+    eligible, flagged = by_rule(counts, cell, rule)
     table = pd.DataFrame(
         {
             "lexeme": counts.lexemes,
@@ -33,12 +46,12 @@ def gap_table(counts: Counts, cell: int, scores: pd.DataFrame, rule: GapRule) ->
             "count": counts.count[:, cell],
             "total": counts.total,
             **{name: scores[name] for name in ("expected", "p_gap", "bayes_factor")},
-            "threshold_gap": rule.gaps(counts.count, counts.cells, cell) & ~unknown,
+            "threshold_gap": flagged,
             "verdict": np.select(list(verdicts.values()), list(verdicts), TOO_FEW),
             "count_lower": counts.lower[:, cell],
             "count_upper": counts.upper[:, cell],
             **{name: scores[name] for name in ("expected_lower", "expected_upper")},
-            "eligible": rule.eligible(counts.count, counts.cells, cell) & ~unknown,
+            "eligible": eligible,
         }
     )
     if unknown.any():
@@ -53,12 +66,8 @@ def rate_table(
     counts: Counts, cell: int, groups: NDArray, rates: Floats, rule: GapRule
 ) -> pd.DataFrame:
     """The paper's Table 1 with Jeffreys intervals, and the model's sample × group `rates`."""
-    unknown = counts.unknown[:, cell]
-    columns = {
-        "lexemes": 1,
-        "eligible": rule.eligible(counts.count, counts.cells, cell) & ~unknown,
-        "threshold_gaps": rule.gaps(counts.count, counts.cells, cell) & ~unknown,
-    }
+    judged, flagged = by_rule(counts, cell, rule)
+    columns = {"lexemes": 1, "eligible": judged, "threshold_gaps": flagged}
     table = pd.DataFrame(columns).groupby(groups).sum().rename_axis("group")
     gaps, eligible = table["threshold_gaps"], table["eligible"].where(table["eligible"] > 0)
     low, high = (betaincinv(gaps + 0.5, eligible - gaps + 0.5, q) for q in INTERVAL)

@@ -26,10 +26,11 @@ from wugless.data.gap_rule import GapRule
 from wugless.data.tables import loosely
 from wugless.errors import InputError, unknown
 from wugless.models.base import Model, Statistics, by_label, chunks
+from wugless.models.gap_attributes import attribute_predictors, column_of, holds_numbers
 from wugless.models.gap_checks import gap_statistics
 from wugless.models.gap_laplace import approximate
 from wugless.models.gap_predictors import LOG_TOTAL, other_counts, predictors, spread_predictors
-from wugless.models.gap_scores import evidence, log_mixture, score
+from wugless.models.gap_scores import evidence, log_mixture, quoted, score
 from wugless.models.gap_tables import gap_table, rate_table
 from wugless.models.poisson_lognormal import MAX_SIGMA, draw_counts, terms
 from wugless.models.replicates import with_counts
@@ -52,8 +53,9 @@ class Gaps(Model[Counts]):
     """A mixture for the count of one cell: normal use, or a gap with `depth` times normal use.
 
     Normal use is Poisson-lognormal, with a mean and a spread predicted from the other cells and
-    from `attributes` ("auto": aspect, reflexive, gender and animacy, where present). The rate of
-    gaps is partially pooled by `by` ("auto": stem_final, where present).
+    from `attributes` ("auto": aspect, reflexive, gender and animacy, where present). An attribute
+    that holds numbers gets a slope, unless it is written as "factor(name)". The rate of gaps is
+    partially pooled by `by` ("auto": stem_final, where present).
     `offset` is added to the log of normal use. By default it is 0, but for a cell with under 3% of
     the others' tokens it centres the prior on that ratio, lest every lexeme pass for a gap.
     `mixture=False` gives the model without gaps, to compare with.
@@ -110,13 +112,14 @@ class Gaps(Model[Counts]):
         attributes = tuple(self.attributes)
         if attributes == ("auto",):
             attributes = tuple(name for name in GRAMMATICAL if name in data.attributes)
-        for name in filter(None, (by, *attributes)):
+        for name in filter(None, (by, *map(column_of, attributes))):
             data.attribute(name)
             if loosely(name) in (DEFECTIVE, NO_FORM):
                 raise InputError(f"'{name}' is the source's own verdict, and cannot be evidence.")
         if not (rows := self.informative(data)).any():
             raise InputError(
-                f"{data.source}: no lexeme has tokens in another cell and an unshared {cell}."
+                f"{data.source}: no lexeme has tokens in another cell and a {cell} that is spelt "
+                "unlike any other cell or word."
             )
         offset, k = self.offset, data.cell_index(cell)
         if offset is None:
@@ -127,7 +130,8 @@ class Gaps(Model[Counts]):
     def informative(self, data: Counts) -> Bools:
         """The lexemes that are fitted. The choice does not depend on the cell's count."""
         k = data.cell_index(self.cell)
-        return ~data.shared[:, k] & (np.delete(data.lower, k, axis=1) > 0).any(axis=1)
+        elsewhere = np.delete(data.pooled_lower, k, axis=1) > 0
+        return ~data.ambiguous[:, k] & elsewhere.any(axis=1)
 
     def build(self, data: Counts) -> "pm.Model":
         import pymc as pm
@@ -137,7 +141,7 @@ class Gaps(Model[Counts]):
         from wugless.models.ops import PoissonLognormal, observe
 
         spec, k, rows = self.resolved(data), data.cell_index(self.cell), self.informative(data)
-        x = predictors(data, k, spec.attributes)[rows]
+        x = spec._predictors(data, data)[rows]
         z = x[spread_predictors(list(x))]
         groups, group = np.unique(spec._groups(data), return_inverse=True)
         coords = {
@@ -216,6 +220,13 @@ class Gaps(Model[Counts]):
         normal, ratio = evidence(eta, sigma, self.depth, part.lower[:, k], part.upper[:, k])
         return normal + log_mixture(rate, ratio)
 
+    def derived(self, data: Counts, draws: xr.Dataset) -> dict[str, Floats]:
+        if not self.mixture:
+            return {}
+        fitted = data.take(self.informative(data))
+        parameters = self._parameters(fitted, data, draws)
+        return quoted(fitted, data.cell_index(self.cell), *parameters, self.depth)
+
     def table(self, data: Counts, draws: xr.Dataset, rng: np.random.Generator) -> pd.DataFrame:
         return self.predict(data, data, draws, rng)
 
@@ -253,12 +264,18 @@ class Gaps(Model[Counts]):
     def _groups(self, data: Counts) -> NDArray[np.str_]:
         return data.attribute(self.by) if self.by else np.full(len(data), "all")
 
+    def _predictors(self, data: Counts, fitted: Counts) -> pd.DataFrame:
+        cells = predictors(data, fitted.cell_index(self.cell))
+        attributes = attribute_predictors(data, fitted, self.attributes)
+        return pd.concat([cells, attributes], axis=1)
+
     def _design(self, data: Counts, fitted: Counts, draws: xr.Dataset) -> pd.DataFrame:
         """The predictors of `data`, made in the company of the fitted lexemes."""
-        for name in self.attributes:
+        labels = [column_of(name) for name in self.attributes if not holds_numbers(fitted, name)]
+        for name in labels:
             for level in np.setdiff1d(data.attribute(name), fitted.attribute(name)):
                 raise unknown(name, level, np.unique(fitted.attribute(name)))
-        x = predictors(data.extended(fitted), fitted.cell_index(self.cell), self.attributes)
+        x = self._predictors(data.extended(fitted), fitted)
         return x[: len(data)].reindex(columns=draws["predictor"].values, fill_value=0.0)
 
     def _rates(

@@ -9,6 +9,7 @@ from wugless.data.totals import fit_totals
 from wugless.learners.paradigm import PAPER_BETAS, map_paradigms, prior_counts
 from wugless.models.base import INTERVAL, chunks
 from wugless.models.conjugate import Conjugate
+from wugless.models.gap_tables import by_rule
 
 _BANDS = {"0–9": 0, "10–36": 10, "37–99": 37, "100–999": 100, "1000+": 1000}
 _SWEEPS = 200
@@ -54,6 +55,7 @@ def paper_prior_tables(
     change of gap status is one among the `eligible`.
     """
     totals, frames = fit_totals(counts), []
+    eligible, _ = by_rule(counts, cell, rule)
     for beta in PAPER_BETAS:
         alpha = np.broadcast_to(prior_counts(h0, beta, "mode"), (_SWEEPS, *h0.shape))
         posterior = Conjugate(counts, alpha, np.arange(len(counts)), totals)
@@ -64,7 +66,7 @@ def paper_prior_tables(
             "beta": beta,
             "lexeme": counts.lexemes,
             "total": counts.total,
-            "eligible": rule.eligible(counts.count, counts.cells, cell),
+            "eligible": eligible,
             "map": mode[:, cell],
             "mean": mean[:, cell],
             "rare_by_map": mode[:, cell] < rule.max_share,

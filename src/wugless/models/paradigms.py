@@ -85,7 +85,9 @@ class Paradigms(Model[Counts]):
         stem_classes(data, analogy)
         first = next((cell for cell in data.cells if cell.casefold() == "1sg"), data.cells[0])
         if not informative(data).any():
-            raise InputError(f"{data.source}: no lexeme has tokens and two unshared cells.")
+            raise InputError(
+                f"{data.source}: no lexeme has tokens and two spellings that are its own."
+            )
         return replace(self, analogy=analogy, cell=data.cells[data.cell_index(self.cell or first)])
 
     def build(self, data: Counts) -> "pm.Model":
@@ -123,7 +125,7 @@ class Paradigms(Model[Counts]):
                 alpha = self.prior("concentration") * h0
             observe(
                 "counts",
-                fitted.count * included(fitted),
+                _seen(fitted),
                 (alpha,),
                 logp=logp,
                 random=random,
@@ -141,7 +143,7 @@ class Paradigms(Model[Counts]):
         fitted = data.take(informative(data))
         table = fitted.to_dataset().drop_dims("attribute")
         table.attrs = {"given": "each lexeme's total"}
-        return table.assign(observed=table["count"] * included(fitted))
+        return table.assign(observed=(("lexeme", "cell"), _seen(fitted)))
 
     def with_observed(self, data: Counts, values: NDArray) -> Counts:
         rows, cells = informative(data), included(data)
@@ -175,6 +177,18 @@ class Paradigms(Model[Counts]):
         coords = {"lexeme": data.lexemes.to_numpy(str), "cell": list(data.cells)}
         return xr.Dataset({"h": (dims, h), "count": (dims, count)}, coords)
 
+    def derived(self, data: Counts, draws: xr.Dataset) -> dict[str, Floats]:
+        """The mean paradigms of a rare, a middling and a common lexeme, at their point values."""
+        posterior = self._conjugate(data, data, draws, np.random.default_rng(0))
+        by_tokens = np.argsort(data.total, kind="stable")
+        quantities = {}
+        for name, quantile in {"rare": 0.1, "middling": 0.5, "common": 0.9}.items():
+            lexeme = by_tokens[int(quantile * len(data))]
+            shape = posterior.alpha[:, posterior.classes[lexeme]] + data.count[lexeme]
+            for cell, share in zip(data.cells, shape.T / shape.sum(axis=1), strict=True):
+                quantities[f"mean[{name}, {cell}]"] = share
+        return quantities
+
     def table(self, data: Counts, draws: xr.Dataset, rng: np.random.Generator) -> pd.DataFrame:
         return self.predict(data, data, draws, rng)
 
@@ -193,6 +207,11 @@ class Paradigms(Model[Counts]):
 
     def checks(self, data: Counts, values: NDArray) -> Statistics:
         fitted = data.take(informative(data))
+        sets = fitted.syncretism
+        if sets.mask.any():  # every table's sums are split as the point values are
+            weight = fitted.count + 0.5
+            listed = np.where(values < fitted.floor, 0, values)
+            values = sets.spread(listed) * (weight / sets.sums(weight))
         tables = np.where(included(fitted), values, fitted.count)
         by = STEM_FINAL if STEM_FINAL in data.attributes else None
         return gap_statistics(fitted, tables, data.cell_index(str(self.cell)), self.rule, by)
@@ -223,18 +242,27 @@ class Paradigms(Model[Counts]):
         return Conjugate(data, alpha, classes, fit_totals(fitted))
 
 
+def _seen(counts: Counts) -> Ints:
+    """The counts that the likelihood explains, with each syncretic sum in its set's first cell."""
+    return counts.syncretism.pooled(counts.count) * included(counts)
+
+
 def _open_totals(data: Counts) -> Totals | None:
     """The distribution of totals, if the likelihood has a range to sum over."""
-    return fit_totals(data) if data.floor > 1 or (data.ranged & included(data)).any() else None
+    ranged = (data.pooled_lower < data.pooled_upper) & included(data)
+    return fit_totals(data) if data.floor > 1 or ranged.any() else None
 
 
 def _replicate(counts: Counts, count: Ints, alpha: Floats, rng: np.random.Generator) -> Ints:
-    """New counts of the included cells with the totals of `count`, given that one is listed."""
-    alpha, total = alpha * included(counts), (count * included(counts)).sum(axis=1)
+    """New counts, as in `_seen`, with the totals of `count`, given that one is listed."""
+    cells = included(counts)
+    total = (count * cells).sum(axis=1)
+    alpha = counts.syncretism.pooled(alpha * cells)
     new, pending = np.empty_like(count), np.arange(len(count))
     for _ in range(100):
         new[pending] = rng.multinomial(total[pending], draw_paradigms(alpha[pending], rng))
-        if not len(pending := pending[new[pending].max(axis=1) < counts.floor]):
+        pending = pending[new[pending].max(axis=1) < counts.floor]
+        if not len(pending):
             break
     return new
 

@@ -29,6 +29,8 @@ def describe_counts(counts: Counts) -> str:
         text += " Cells that were not counted were treated as missing."
     if (counts.shared & ~counts.unknown).any():
         text += " A count shared with a homograph was treated as an upper bound."
+    if counts.syncretic.any():
+        text += " Of syncretic cells, only the sum was taken as known."
     return text
 
 

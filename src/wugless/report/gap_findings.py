@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 
 from wugless.data.counts import Counts
 from wugless.inference.result import Fit
+from wugless.models.gap_attributes import holds_numbers
 from wugless.models.gap_labels import label_sentence, label_table
 from wugless.models.gap_tables import (
     GAP,
@@ -14,6 +15,7 @@ from wugless.models.gap_tables import (
     NO_GAP,
     STRONG,
     SUSPECT,
+    SYNCRETIC,
     TOO_FEW,
     UNKNOWN,
 )
@@ -21,9 +23,16 @@ from wugless.models.gaps import Gaps
 from wugless.report.descriptions import DALAND, describe_counts, describe_rule
 from wugless.report.findings import Findings, findings
 from wugless.report.page import Listing, Plot, Section
-from wugless.report.style import BLUE, GREY, ORANGE, PURPLE, RED, panels, plain_log_ticks
+from wugless.report.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, panels, plain_log_ticks
 
-_COLOURS = {TOO_FEW: GREY, NO_GAP: BLUE, HOMOGRAPH: PURPLE, SUSPECT: ORANGE, GAP: RED}
+_COLOURS = {
+    TOO_FEW: GREY,
+    NO_GAP: BLUE,
+    HOMOGRAPH: PURPLE,
+    SYNCRETIC: GREEN,
+    SUSPECT: ORANGE,
+    GAP: RED,
+}
 _NAMED = 10
 
 
@@ -69,9 +78,9 @@ def key(model: Gaps) -> str:
     return (
         f"expected is the count under normal use, and bayes_factor says how much better a gap "
         f"explains the count. Verdicts: {GAP} (a factor of {STRONG} or more, and p_gap above 0.5), "
-        f"{SUSPECT} (that factor alone), {NO_GAP} (a factor under 1/{STRONG}), and {TOO_FEW} or "
-        f"{HOMOGRAPH} where the count cannot tell. threshold_gap is the paper's rule: "
-        f"{describe_rule(model.rule)}."
+        f"{SUSPECT} (that factor alone), {NO_GAP} (a factor under 1/{STRONG}), and {TOO_FEW}, "
+        f"{HOMOGRAPH} or {SYNCRETIC} where the count cannot tell. threshold_gap is the paper's "
+        f"rule: {describe_rule(model.rule)}."
     )
 
 
@@ -97,12 +106,16 @@ def _answer(model: Gaps, table: pd.DataFrame) -> list[str]:
         first = f"No lexeme is shown to have a gap in the {model.cell}."
         first += f" The nearest, with their probabilities: {named}." if named else ""
     flagged = table[table["threshold_gap"]]
+    others = {
+        SYNCRETIC: "the cell is spelt like another, so that only their sum is known",
+        UNKNOWN: "the cell was not counted",
+    }
     return [
         first,
         f"Of {len(table):,} lexemes, {tally[GAP]:,} probably have a gap, {tally[SUSPECT]:,} are "
         f"suspect and {tally[NO_GAP]:,} have none. For {tally[TOO_FEW]:,} there are too few "
         f"tokens to say, and for {tally[HOMOGRAPH]:,} a homograph leaves it open."
-        + (f" In {tally[UNKNOWN]:,} the cell was not counted." if tally[UNKNOWN] else ""),
+        + "".join(f" In {tally[name]:,} {why}." for name, why in others.items() if tally[name]),
         f"The paper's {100 * model.rule.max_share:g}% rule flags {len(flagged):,} of "
         f"{table['eligible'].sum():,} eligible lexemes; {(flagged['verdict'] == GAP).sum():,} of "
         "those are probable gaps.",
@@ -113,7 +126,8 @@ def methods(model: Gaps, counts: Counts, what: str) -> str:
     pooled = f" and whose rate was partially pooled by {model.by}" if model.by else ""
     gap = f", mixed with a gap component that has {100 * model.depth:g}% of that mean{pooled}"
     mixture = gap if model.mixture else ""
-    attributes = f" (the mean also on {', '.join(model.attributes)})" if model.attributes else ""
+    names = [name + " as a number" * holds_numbers(counts, name) for name in model.attributes]
+    attributes = f" (the mean also on {', '.join(names)})" if names else ""
     return (
         f"{describe_counts(counts)} Each lexeme's {what} was modelled as "
         "Poisson-lognormal, with a mean and a spread regressed on the total and the shares of its "
@@ -128,6 +142,8 @@ def _use_figure(model: Gaps, table: pd.DataFrame, simulated: bool) -> Figure:
     share = 100 * table["count"] / table["total"].clip(lower=1)
     for verdict, colour in _COLOURS.items():
         rows = table["verdict"] == verdict
+        if not rows.any():
+            continue
         style = {"color": colour, "linewidths": 0, "s": 22 if verdict in (GAP, SUSPECT) else 6}
         use.scatter(table["expected"][rows] + 1, table["count"][rows] + 1, label=verdict, **style)
         rows &= table["eligible"]

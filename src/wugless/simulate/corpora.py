@@ -39,11 +39,12 @@ def plant_gaps(
     """Thin the cell to `use` of its tokens in a random `rate` of the lexemes; say which they were.
 
     The floor is applied again. Tokens shared with a homograph are thinned like the lexeme's own.
+    No gap is planted in a syncretic cell, whose own tokens are not known.
     """
     if not (0 <= rate <= 1 and 0 <= use <= 1):
         raise InputError(f"rate and use must lie between 0 and 1, not {rate} and {use}.")
     rng, k = np.random.default_rng(seed), counts.cell_index(cell)
-    planted = rng.random(len(counts)) < rate
+    planted = (rng.random(len(counts)) < rate) & ~counts.syncretic[:, k]
     ends = counts.ranges
     layers = np.diff(ends[:, planted, k], axis=0, prepend=0)
     thinned = rng.binomial(layers, use).cumsum(axis=0)

@@ -15,6 +15,7 @@ class Ranged(NamedTuple):
     """Counts to draw within their ranges, under a prior of one token a cell at the mean shares."""
 
     ranges: Ints
+    sets: Ints
     alpha: Floats
     totals: Totals
 
@@ -41,7 +42,8 @@ def origins(counts: Counts, ranges: str, start: xr.Dataset | None) -> list[Origi
         return [counts.count.astype(float)]
     heard = counts.total > 0
     shares = (counts.count[heard] / counts.total[heard, None]).mean(axis=0)
-    return [Ranged(counts.ranges, len(shares) * shares + 1e-3, fit_totals(counts))]
+    alpha = len(shares) * shares + 1e-3
+    return [Ranged(counts.ranges, counts.syncretism.stacked, alpha, fit_totals(counts))]
 
 
 def draw_corpus(origin: Origin, rng: np.random.Generator) -> Floats:
@@ -49,4 +51,5 @@ def draw_corpus(origin: Origin, rng: np.random.Generator) -> Floats:
         return origin
     classes = np.zeros(origin.ranges.shape[1], np.int64)
     alpha = np.array([[origin.alpha]])
-    return complete(origin.ranges, alpha, classes, origin.totals, rng)[0].astype(float)
+    corpora = complete(origin.ranges, origin.sets, alpha, classes, origin.totals, rng)
+    return corpora[0].astype(float)
