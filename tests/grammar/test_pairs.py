@@ -46,7 +46,7 @@ def read(*rows, **options):
         ("t ʃ i p", "t ʃ i p"),
         ("dʒʷaːɡ", "dʒʷ aː g"),
         ("ˈga:g", "ˈ g aː g"),
-        ("t͡ʂadʐ", "tʂ a dʐ"),
+        ("t͡ʂatʂ", "t͡ʂ a t ʂ"),
         ("kats", "k a t s"),
         ("k a ts", "k a t͡s"),
         ("ma\u0303", "m ã"),
@@ -67,8 +67,8 @@ def test_every_ipa_segment_has_panphons_features():
         assert list(IPA.values[segment][:-1]) == expected, symbol
         compared.add(segment)
     added = set(IPA.values) - compared - {"ˈ", "ˌ"}
-    assert {segment[:2] for segment in added} == {"tʂ", "dʐ"}
-    assert IPA.values["tʂ"] == IPA.values["ʈʂ"]
+    assert {segment[:3] for segment in added} == {"t͡ʂ", "d͡ʐ"}
+    assert IPA.values["t͡ʂ"] == IPA.values["ʈʂ"]
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ _TABLE = Path(__file__).with_name("embedded") / "panphon-ipa.csv.gz"
 _TIE = "\u0361"
 # These are one segment even without a tie bar. Others, such as ts, are often clusters.
 _AFFRICATE = re.compile(f"([tdʈɖ]){_TIE}([ʃʒɕʑʂʐ])")
-# Panphon has the retroflex affricates only with ʈ and ɖ.
+# Panphon has the retroflex affricates only with ʈ and ɖ. These keep their tie: tʂ is a cluster.
 _AS_IN_POLISH = {f"t{_TIE}ʂ": f"ʈ{_TIE}ʂ", f"d{_TIE}ʐ": f"ɖ{_TIE}ʐ"}
 _VARIANTS = (
     ("g", "ɡ"), ("ː", ":"), (_TIE, "\u035c"), ("tʃ", "ʧ"), ("dʒ", "ʤ"), (f"t{_TIE}s", "ʦ"),
@@ -38,11 +38,9 @@ def ipa_features() -> Features:
         values[segment] = (*map(SIGNS.__getitem__, signs), UNSPECIFIED)
         spellings[tied] = segment
     for usual, retroflex in _AS_IN_POLISH.items():
-        for symbol, segment in list(spellings.items()):
+        for symbol, segment in spellings.items():
             if symbol.startswith(retroflex):
-                written = symbol.replace(retroflex, usual)
-                spellings[written] = written.replace(_TIE, "")
-                values[spellings[written]] = values[segment]
+                values[symbol.replace(retroflex, usual)] = values[segment]
     spellings |= {segment: segment for segment in values}
     for usual, variant in _VARIANTS:
         spellings |= {s.replace(usual, variant): to for s, to in spellings.items() if usual in s}
