@@ -1,6 +1,5 @@
 """Treebanks, lists, n-grams, concordances, paradigm tables and Paralex data sets."""
 
-import gzip
 import json
 from collections import Counter
 from contextlib import suppress
@@ -12,6 +11,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from source_files import attested, ranges, writer
 
 import wugless as wl
 from wugless.data import limits
@@ -22,29 +22,7 @@ WORDS = st.text("abяʃ'", min_size=1, max_size=4)
 
 @pytest.fixture(scope="module")
 def write(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("sources")
-
-    def write(text, name="file.txt"):
-        data = text.encode()
-        (folder / name).write_bytes(gzip.compress(data) if name.endswith(".gz") else data)
-        return folder / name
-
-    return write
-
-
-def ranges(counts):
-    """Each cell as a count, a range, or None if unknown."""
-    return {
-        (lexeme, cell): None if unknown else low if low == high else (low, high)
-        for lexeme, *rows in zip(
-            counts.lexemes, counts.lower, counts.upper, counts.unknown, strict=True
-        )
-        for cell, low, high, unknown in zip(counts.cells, *rows, strict=True)
-    }
-
-
-def attested(counts):
-    return {key: value for key, value in ranges(counts).items() if value}
+    return writer(tmp_path_factory.mktemp("sources"))
 
 
 def token(number, lemma, features, pos="VERB"):
@@ -104,6 +82,34 @@ def test_a_treebank_counts_each_word_once(cli, write):
 def test_slips_are_named(write, text, options, message):
     with pytest.raises(wl.InputError, match=message):
         wl.data.count(write(text), **options)
+
+
+def test_a_token_with_two_values_is_counted_once(write):
+    counts = wl.data.count(write(TREEBANK), where="Mood=Ind")
+    assert counts.total.tolist() == counts.pooled_lower.sum(axis=1).tolist() == [1, 2]
+
+
+def test_layers_are_kept_apart(write):
+    ours = token(1, "ev", "Number=Sing|Number[psor]=Plur|Person[psor]=1", "NOUN")
+    mine = token(1, "ev", "Number=Plur|Number[psor]=Sing|Person[psor]=1", "NOUN")
+    cells = "Number,Person[psor],Number[psor]"
+    counts = wl.data.count(write(ours * 2 + mine), pos="NOUN", cells=cells)
+    assert ranges(counts) == {("ev", "sg.psor:1pl"): 2, ("ev", "pl.psor:1sg"): 1}
+
+
+@pytest.mark.parametrize(
+    "columns", ["ID FORM LEMMA UPOS FEATS PARSEME:MWE", "FEATS UPOS ID LEMMA", "LEMMA UPOS FEATS"]
+)
+def test_conllu_plus_has_columns_of_its_own(write, columns):
+    words = [{"LEMMA": "ir", "UPOS": "VERB", "FEATS": feats} for feats in (ONE, THREE, THREE)]
+    lines = ["\t".join(word.get(name, "1") for name in columns.split()) for word in words]
+    text = "\n".join([f"# global.columns = {columns}", "# text = a\tVERB\tb", *lines, "\n"])
+    assert ranges(wl.data.count(write(text))) == {("ir", "1sg"): 1, ("ir", "3sg"): 2}
+
+
+def test_a_feature_becomes_an_attribute(cli, write):
+    cli("data", "count", write(TREEBANK), "--by", "Mood")
+    assert wl.data.read_counts("counts.csv").attribute("Mood").tolist() == ["ind", "ind", "sub"]
 
 
 def test_taiga_is_counted_as_by_the_conllu_package(reference):
@@ -167,12 +173,14 @@ def test_a_concordance_has_a_token_in_each_row(write, reference):
 
 
 def ngram_file(grams, version):
+    if version == 1:
+        return "".join(f"{w}\t{y}\t{n}\t2\t1\n" for w in grams for y, n in grams[w].items())
     if version == 2:
         return "".join(f"{w}\t{y}\t{n}\t1\n" for w in grams for y, n in grams[w].items())
     return "".join(w + "".join(f"\t{y},{n},1" for y, n in grams[w].items()) + "\n" for w in grams)
 
 
-@pytest.mark.parametrize("version", [2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3])
 @given(
     st.dictionaries(
         WORDS, st.dictionaries(st.integers(1998, 2003), st.integers(1, 999), min_size=1), min_size=1
@@ -185,6 +193,29 @@ def test_any_ngram_file_is_read_exactly(write, version, grams):
         words = Corpus(write(ngram_file(grams | tagged, version)), years="2000-2002").count()
     expected = {w: sum(n for y, n in grams[w].items() if 2000 <= y <= 2002) for w in grams}
     assert (dict(words.tokens), words.floor) == (expected, 40)
+
+
+def test_googles_floor_is_over_all_years(write):
+    grams = {"хожу": {1980: 35, 2001: 7}, "ходит": {2001: 90}, "ходишь": {1980: 60}}
+    path = write(ngram_file(grams, 3))
+    found = ranges(wl.data.count(path, paradigms="russian-verbs", years="2001"))
+    assert [found["ходить", c] for c in ("1sg", "2sg", "3sg", "3pl")] == [7, 0, 90, (0, 39)]
+    sheet = pd.DataFrame({"form": ["хожу", "ходишь", "ходят"]})
+    filled = wl.data.fill_counts(sheet, path, years="2001")
+    assert filled[["count", "floor"]].to_numpy().tolist() == [[7, 1], [0, 1], [0, 40]]
+
+
+def test_some_years_of_syncretic_cells(write):
+    forms = pd.DataFrame({"lexeme": ["a"], "w": "ab", "x": "ab", "y": "ba", "z": "ba"})
+    path = write(ngram_file({"ab": {1980: 35, 2001: 7}}, 2))
+    counts = wl.data.count(path, paradigms=forms, years="2001")
+    assert counts.pooled_lower.tolist() == [[7, 0, 0, 0]]
+    assert counts.pooled_upper.tolist() == [[7, 0, 39, 0]]
+
+
+def test_a_list_made_from_googles_files(write):
+    words = Corpus(write('ngram,freq\n",",900\n.,800\nи,70\nИ,5\n', "top.csv")).count()
+    assert words.tokens == {",": 900, ".": 800, "и": 75}
 
 
 def test_a_sheet_is_filled_from_google(cli, write):
@@ -235,6 +266,7 @@ def test_russian_nouns(write):
     assert [found["мечта", c] for c in ("gen.pl", "ins.pl", "gen.sg")] == [3, (0, 2), (0, 90)]
     assert (found["стол", "nom.sg"], found["стол", "gen.pl"]) == (99, 20)
     assert found["стекло", "nom.sg"] == (0, 50)  # also 'flowed down'
+    assert counts.pooled_lower[counts.lexemes.get_loc("мечта")].sum() == 40 + 90 + 3
     assert "москва" not in counts.lexemes
     assert counts.attributes.loc["кот"].tolist() == ["masculine", "animate"]
 

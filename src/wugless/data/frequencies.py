@@ -33,7 +33,8 @@ class Scale:
         """Like `Table.counts`, rounding to the nearest token."""
         if self.corpus_size is None:
             return table.counts(name, empty=empty, fractional=_ADVICE)
-        text, value = table.column(name), table.numbers(name)
+        text = table.column(name)
+        value = table.numbers(name)
         table.refuse(np.isnan(value) & (empty is None), text, "is not a number.")
         table.refuse(value < 0, text, "is negative.")
         if np.nansum(value) > 1.5 * self.per:

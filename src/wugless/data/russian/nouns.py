@@ -43,19 +43,20 @@ def candidates(analyzer: "MorphAnalyzer") -> Callable[[str], object]:
     def keep(word: str) -> bool:
         if not _WORD.fullmatch(word):
             return False
+        if word in known:
+            return True
         stems = {word, word[:-1], word[:-2], word[:-2] + word[-1]}  # of a genitive plural by rule
-        return (
-            word in known
-            or any(f"{stem}ами" in known or f"{stem}ями" in known for stem in stems)
-            or bool(known.similar_keys(word, analyzer.char_substitutes))
-        )
+        if any(f"{stem}ами" in known or f"{stem}ями" in known for stem in stems):
+            return True
+        return bool(known.similar_keys(word, analyzer.char_substitutes))
 
     return keep
 
 
 def genitive_plurals(dative: str) -> set[str]:
     """The rivals for a noun in -а or -я, from its dative plural: мечт, мечет, мечот, мечтей."""
-    stem, soft = dative[:-2], dative.endswith("ям")
+    stem = dative[:-2]
+    soft = dative.endswith("ям")
     bare = {
         stem,
         *(stem[:-1] + vowel + stem[-1] for vowel in "ео" if stem[-2:-1] not in "аеиоуыэюя"),
@@ -67,28 +68,30 @@ def paradigms(analyzer: "MorphAnalyzer", words: Iterable[str]) -> Iterator[Parad
     """The nouns of which `words` hold a form. Entries with one lemma are merged."""
     pattern_of = cache(lambda number: _pattern(analyzer, number))
 
-    @cache
-    def readings(word: str) -> tuple[tuple[str, int, int], ...]:
+    def readings(word: str) -> Iterator[tuple[str, int, int]]:
         """The stem, class and place of each reading. Only a common noun is given a stem."""
         found = analyzer.dictionary.words.similar_item_values(word, analyzer.char_substitutes)
-        return tuple(
-            (word[: len(word) - len(p.endings[at])] if (p := pattern_of(n)) else "", n, at)
-            for parses in found
-            for n, at in parses
-        )
+        for parses in found:
+            for number, place in parses:
+                pattern = pattern_of(number)
+                stem = word[: len(word) - len(pattern.endings[place])] if pattern else ""
+                yield stem, number, place
 
-    def is_own(reading: tuple[str, int, int], lemma: str, cells: set[str]) -> bool:
-        """Whether a reading is this noun in one of these cells."""
-        stem, number, at = reading
-        pattern = pattern_of(number)
-        if pattern is None or stem + pattern.endings[0] != lemma:
-            return False
-        return pattern.cells[at] in cells
+    def is_homograph(form: str, lemma: str, cells: set[str]) -> bool:
+        """Whether it has a reading other than this noun in these cells."""
+        for stem, number, place in readings(form):
+            pattern = pattern_of(number)
+            if pattern is None or stem + pattern.endings[0] != lemma:
+                return True
+            if pattern.cells[place] not in cells:
+                return True
+        return False
 
     entries: dict[str, dict[tuple[str, int], _Pattern]] = defaultdict(dict)
     for word in words:
         for stem, number, _ in readings(word):
-            if pattern := pattern_of(number):
+            pattern = pattern_of(number)
+            if pattern:
                 entries[stem + pattern.endings[0]][stem, number] = pattern
     for lemma, own in entries.items():
         forms: dict[str, set[str]] = defaultdict(set)
@@ -98,11 +101,8 @@ def paradigms(analyzer: "MorphAnalyzer", words: Iterable[str]) -> Iterator[Parad
                     forms[cell].add(stem + ending)
         if "dat.pl" in forms and "gen.pl" not in forms:
             forms["gen.pl"] = genitive_plurals(min(forms["dat.pl"]))
-        homographs = {
-            form
-            for form, cells in _uses(forms).items()
-            if not all(is_own(reading, lemma, cells) for reading in readings(form))
-        }
+        uses = _uses(forms)
+        homographs = {form for form in uses if is_homograph(form, lemma, uses[form])}
         kinds = zip(*((entry.gender, entry.animacy) for entry in own.values()), strict=True)
         gender, animacy = (values[0] if len(set(values)) == 1 else "both" for values in kinds)
         yield Paradigm(lemma, {"gender": gender, "animacy": animacy}, forms, homographs)

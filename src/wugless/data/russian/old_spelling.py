@@ -17,10 +17,13 @@ _ADJECTIVE_ENDING = re.compile("(.+)(аго|яго|ыя|ія)(ся)?")
 _ENDINGS = ("аго", "яго", "ыя", "ія", "агося", "іяся")
 _RUSSIAN_LETTERS = re.compile("[а-яѣіѳѵѐѝ]")
 _OTHER_CYRILLIC = re.compile("(?![а-яѣіѳѵѐѝ])[\u0400-\u052f]")
+_BULGARIAN_OR_UKRAINIAN = re.compile("[ъі](?![аеийоуэюяѣ])(?=[а-я])(?!(?<=мі)р)")
 
 
 def is_russian(text: str) -> bool:
     """Whether folded text has Cyrillic letters, and only those of Russian, old or new."""
+    if _BULGARIAN_OR_UKRAINIAN.search(text) and not re.search("[ыэ]", text):
+        return False
     return bool(_RUSSIAN_LETTERS.search(text)) and not _OTHER_CYRILLIC.search(text)
 
 

@@ -48,7 +48,8 @@ def paradigms(analyzer: "MorphAnalyzer", words: Iterable[str]) -> Iterator[Parad
     }
     for infinitive in infinitives:
         entries = [e for e in analyzer.parse(infinitive) if e.tag.POS == "INFN"]
-        if paradigm := _paradigm(analyzer, infinitive, entries):
+        paradigm = _paradigm(analyzer, infinitive, entries)
+        if paradigm:
             yield paradigm
 
 
@@ -74,13 +75,16 @@ def _paradigm(
 ) -> Paradigm | None:
     reflexive = infinitive.endswith("ся")
     forms: dict[str, set[str]] = defaultdict(set)
-    stems, aspects = set(), set()
+    stems = set()
+    aspects = set()
     for entry in entries:
         listed = defaultdict(set)
         for reading in entry.lexeme:
-            if cell := _cell(reading):
+            cell = _cell(reading)
+            if cell:
                 listed[cell].add(fold(reading.word))
-        if own := _stems(listed):
+        own = _stems(listed)
+        if own:
             stems |= own
             aspects.add("perfective" if entry.tag.aspect == "perf" else "imperfective")
             for source in (listed, *(regular_forms(stem, reflexive) for stem in own)):

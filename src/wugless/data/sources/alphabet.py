@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from wugless.data.sources.diacritics import Mark, decomposed, is_sign
 
 _LONG = 10_000  # words; a shorter list may lack an ordinary letter by chance
-_STRAY = 1e-4  # of the words: as many may have any character, from foreign names and typing errors
+STRAY = 1e-4  # of the words: as many may have any character, from foreign names and typing errors
 _MINOR_SCRIPT = 0.05  # of the letters
 _ALPHABETS = ("LATIN", "GREEK", "CYRILLIC")  # other scripts have rare characters of their own
 _PHONETIC = {*map(chr, range(0x250, 0x2B0)), *"ŋð"}
@@ -37,9 +37,9 @@ class Alphabet:
         """How often a word has this mark."""
         return self._marks[mark] / max(self.words, 1)
 
-    def sign_rate(self, sign: str) -> float:
-        """How often a word has this sign, on any letter."""
-        return sum(self.rate(mark) for mark in self._marks if mark.sign == sign)
+    def sign_rate(self, sign: str, final: tuple[bool, ...] = (False, True)) -> float:
+        """How often a word has this sign, on any letter that is or is not its `final` one."""
+        return sum(self.rate(m) for m in self._marks if m.sign == sign and m.final in final)
 
     def lacks(self, character: str) -> bool:
         """Whether the list's spelling has no such character, apart from marks.
@@ -50,7 +50,7 @@ class Alphabet:
         letter = decomposed(character)[0]
         if is_sign(letter):
             return False
-        stray = self._bare[letter] <= _STRAY * self.words
+        stray = self._bare[letter] <= STRAY * self.words
         if _script(letter) not in self._scripts:
             return stray or category(letter) in ("Ll", "Lo")
         if letter in _PHONETIC:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from operator import itemgetter
 
 from wugless.data.text_file import COMMENTS, File, blocks, first_lines
 from wugless.errors import InputError
@@ -12,6 +13,7 @@ FIELD = r"[^\t\n]*+"
 _STANDARD = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 _DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)")
 _ANY_ID = "[0-9][0-9.-]*+"
+_NO_TOKEN = r"#|[ \t]*+\n|\Z"
 _WORD_ID = "[0-9]++"  # 1-2 is a multiword token, and 1.1 an empty node
 
 
@@ -40,15 +42,16 @@ def words(file: File, fields: Mapping[str, str]) -> Iterator[Counter[tuple[str, 
             raise InputError(f"{file.name} has no column {name}, only {', '.join(columns)}.")
     last = max(columns.index(name) for name in ("ID", *fields) if name in columns)
     patterns = {"ID": _WORD_ID} | {name: f"({pattern})" for name, pattern in fields.items()}
-    word = re.compile(rf"\n(?!#|[ \t]*+\n|\Z){_line(columns[: last + 1], patterns)}(?=[\t\n])")
+    start = r"\n" if columns[0] == "ID" else rf"\n(?!{_NO_TOKEN})"
+    word = re.compile(rf"{start}{_line(columns[: last + 1], patterns)}(?=[\t\n])")
     in_file = [name for name in columns if name in fields]
     order = [in_file.index(name) for name in fields]
     for block in _checked(file, columns):
-        found = Counter(word.findall(block))
+        found = word.findall(block)
         if len(fields) == 1:
-            yield Counter({(value,): count for value, count in found.items()})
+            yield Counter(zip(found))
         else:
-            yield Counter({tuple(row[k] for k in order): count for row, count in found.items()})
+            yield Counter(map(itemgetter(*order), found))
 
 
 def word_forms(file: File) -> Iterator[Counter[str]]:
@@ -71,7 +74,7 @@ def _line(columns: tuple[str, ...], patterns: Mapping[str, str]) -> str:
 
 def _checked(file: File, columns: tuple[str, ...]) -> Iterator[str]:
     """Blocks that start with a line end, and have only comments, blank lines and whole tokens."""
-    malformed = re.compile(rf"\n(?!{_line(columns, {'ID': _ANY_ID})}\s*?\n|#|[ \t]*+\n|\Z)")
+    malformed = re.compile(rf"\n(?!{_line(columns, {'ID': _ANY_ID})}\s*?\n|{_NO_TOKEN})")
     row = 0
     for text in blocks(file):
         block = "\n" + text

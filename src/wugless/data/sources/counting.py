@@ -13,7 +13,7 @@ from wugless.data.frequencies import UNKNOWN, Scale
 from wugless.data.sources import paradigm_table, paralex
 from wugless.data.sources.file_kinds import PARALEX, TABLE, TREEBANK, expanded, kind_of
 from wugless.data.sources.lexicon import Forms
-from wugless.data.sources.matching import Spelling, count_russian, match
+from wugless.data.sources.matching import Spelling, check_spelling, count_russian, match
 from wugless.data.sources.ngrams import Years
 from wugless.data.sources.notes import examples, number_of
 from wugless.data.sources.selection import Conditions, Files, Where, listed
@@ -92,7 +92,7 @@ def count_list(
         Columns of that table to keep.
     spelling
         'exact' heeds all diacritics, and 'loose' none. By default, those are heeded that the list
-        writes.
+        writes. Russian spellings from before 1918 are counted unless it is 'exact'.
     floor
         The least count that is listed. By default that of the list, or 40 in Google's files.
     years
@@ -100,13 +100,12 @@ def count_list(
     corpus_size, per
         The words in the corpus, if frequencies are `per` so many.
     """
+    check_spelling(spelling)
     corpus = Corpus(sources, floor, years, Scale(corpus_size, per))
     if not isinstance(paradigms, pd.DataFrame) and str(paradigms) in BUILT_IN:
-        if pos or where or spelling:
-            raise InputError(
-                f"--pos, --where and --spelling do not apply to {paradigms}; --cells does."
-            )
-        counts = _having(_count_russian(corpus, str(paradigms)), attributes)
+        if pos or where:
+            raise InputError(f"--pos and --where do not apply to {paradigms}; --cells does.")
+        counts = _having(_count_russian(corpus, str(paradigms), spelling), attributes)
         return counts if cells is None else counts.select(listed(cells))
     if isinstance(paradigms, pd.DataFrame) or _kind(File.of(paradigms)) != PARALEX:
         every = paradigm_table.read_forms(paradigms, attributes)
@@ -137,13 +136,17 @@ def _having(counts: Counts, attributes: Sequence[str]) -> Counts:
     return counts
 
 
-def _count_russian(corpus: Corpus, name: str) -> Counts:
+def _count_russian(corpus: Corpus, name: str, spelling: Spelling | None) -> Counts:
     from wugless.data.russian import dictionary, nouns, verbs
 
     analyzer = dictionary.analyzer()
     part = nouns if name == "russian-nouns" else verbs
     is_candidate = part.candidates(analyzer)
-    words = count_russian(corpus, lambda own: [word if is_candidate(word) else "" for word in own])
+
+    def choose(words: list[str]) -> list[str]:
+        return [word if is_candidate(word) else "" for word in words]
+
+    words = corpus.count(choose) if spelling == "exact" else count_russian(corpus, choose)
     return _tallied(list(part.paradigms(analyzer, words.tokens)), part.CELLS, words)
 
 
@@ -207,6 +210,7 @@ def fill_counts(
     A form that they do not list has a count of 0, and one that they could not list has none. The
     other columns are kept, as text. The options are those of `count_list`.
     """
+    check_spelling(spelling)
     table = read_table(sheet)
     written = table.labels("form").tolist()
     distinct = list(dict.fromkeys(written))

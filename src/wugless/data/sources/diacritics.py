@@ -9,6 +9,8 @@ from functools import cache
 from typing import NamedTuple
 from unicodedata import name, normalize
 
+from wugless.data.text_file import fold
+
 # A sign from Unicode's private area stands for the difference.
 _LETTER_VARIANTS = {
     "v": "u\ue000",
@@ -35,8 +37,12 @@ class Mark(NamedTuple):
     final: bool
 
 
-def standard(text: str) -> str:
-    """Folded text with one choice among characters that only keyboards tell apart."""
+def standard(words: list[str]) -> str:
+    """The words, folded, on a line each, with one choice where only keyboards differ."""
+    text = "\n".join(words)
+    if text.split() != words:
+        text = "\n".join([" ".join(word.split()) for word in words])
+    text = fold(text)
     for character, same in _SAME.items():
         text = text.replace(character, same)
     return _FINAL_SIGMA.sub("ς", text)

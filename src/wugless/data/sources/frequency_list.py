@@ -12,6 +12,7 @@ import pandas as pd
 from wugless.data import numerals
 from wugless.data.counts import Ints
 from wugless.data.frequencies import Scale
+from wugless.data.sources.notes import number_of
 from wugless.data.tables import Table
 from wugless.data.text_file import COMMENTS, File, blocks, log
 from wugless.errors import InputError
@@ -34,6 +35,11 @@ class Layout:
     word: slice
     title: int  # lines above the list, blank ones aside
 
+    @property
+    def width(self) -> int:
+        """The fields of a line that has a single word."""
+        return self.word.start + 1 - (self.word.stop or 0)
+
     @classmethod
     def of(cls, head: list[str]) -> Self | None:
         """None if there is a header to be read as a table's, or if the lines are no list."""
@@ -42,9 +48,12 @@ class Layout:
             body = [row for row in rows if len(row) > 1 and not row[0].startswith(COMMENTS)]
             if 2 * len(body) <= len(rows) or 2 * sum(r[0][-1:] == "," for r in body) > len(body):
                 continue
-            before, after = _numbers_at(body, range(3)), _numbers_at(body, range(-1, -4, -1))
-            if before + after >= (width := max(map(len, body))):  # numerals head the list
-                before, after = 0, int(width == 2)
+            before = _numbers_at(body, range(3))
+            after = _numbers_at(body, range(-1, -4, -1))
+            width = max(map(len, body))
+            if before + after >= width:  # numerals head the list
+                before = 0
+                after = int(width == 2)
             # 'rank word count' and 'word count ipm' have it after the word; 'count word' before.
             places = (*range(-after, 0), *reversed(range(before)))
             count = next((at for at in places if not _ranks(body, at)), None)
@@ -88,28 +97,49 @@ def _numbers_at(rows: list[list[str]], places: range) -> int:
 
 def streamed(file: File, layout: Layout, scale: Scale) -> Iterator[Entries]:
     """The words and counts of a list without a header, a part of the file at a time."""
-    start, least = 1, (layout.word.start or 0) - (layout.word.stop or 0) + 1
-    if title := layout.title:
-        log.info(f"{file.name}: skipped {title} line{'s' * (title > 1)} above the list.")
+    title = layout.title
+    if title:
+        log.info(f"{file.name}: skipped {number_of(title, 'line')} above the list.")
+    start = 1
     for block in blocks(file):
-        lines = block[:-1].split("\n")
-        rows, words, counts = [], [], []
-        for row, line in enumerate(lines, start):
-            fields = _fields(line, layout.mark)
-            if title:
-                title -= bool(line.strip())
-            elif len(fields) >= least:
-                rows.append(row)
-                words.append(" ".join(fields[layout.word]))
-                counts.append(fields[layout.count])
-            elif line.strip(" \t,;`0123456789"):  # some lists count a blank
-                raise InputError(
-                    f"{file.name}, row {row}: '{line[:40]}' is not a word and a count."
-                )
-        start += len(lines)
-        column = pd.Series(counts, np.array(rows, int), str).str.strip()
-        table = Table(column.to_frame("count"), file.name, file.decimal, layout.mark == ",")
+        while title and block:
+            line, _, block = block.partition("\n")
+            title -= bool(line.strip())
+            start += 1
+        words, counts = _split_at_once(block, start, layout) or _split(block, start, layout, file)
+        start += block.count("\n")
+        table = Table(counts.to_frame("count"), file.name, file.decimal, layout.mark == ",")
         yield words, scale.tokens(table, "count")
+
+
+def _split_at_once(block: str, start: int, layout: Layout) -> tuple[list[str], pd.Series] | None:
+    """As `_split`, but much faster. None unless each line has one word, and no space to spare."""
+    mark = layout.mark or " "
+    field = rf"[^\s{mark}]++"
+    line = mark.join([field] * layout.width)
+    if '"\n' in block or not re.fullmatch(rf"(?:{line}\n)++", block):
+        return None
+    fields = block[:-1].replace("\n", mark).split(mark)
+    words = fields[layout.word.start :: layout.width]
+    counts = fields[layout.count % layout.width :: layout.width]
+    return words, pd.Series(counts, range(start, start + len(counts)), str)
+
+
+def _split(block: str, start: int, layout: Layout, file: File) -> tuple[list[str], pd.Series]:
+    """The words of these lines, and their counts as text, by row."""
+    rows = []
+    words = []
+    counts = []
+    width = layout.width
+    for row, line in enumerate(block.split("\n")[:-1], start):
+        fields = _fields(line, layout.mark)
+        if len(fields) >= width:
+            rows.append(row)
+            words.append(" ".join(fields[layout.word]))
+            counts.append(fields[layout.count].strip())
+        elif line.strip(" \t,;`0123456789"):  # some lists count a blank
+            raise InputError(f"{file.name}, row {row}: '{line[:40]}' is not a word and a count.")
+    return words, pd.Series(counts, np.array(rows, int), str)
 
 
 def tabled(table: Table, scale: Scale) -> Entries:
@@ -117,5 +147,6 @@ def tabled(table: Table, scale: Scale) -> Entries:
     if table.find("Center") and table.find("Left context"):
         return table.labels("Center").tolist(), np.ones(len(table.frame), np.int64)
     names = _COUNTS if scale.corpus_size is None else ("count", "ipm", *_COUNTS)
-    word, count = (next(filter(table.find, known), known[0]) for known in (_WORDS, names))
+    word = next(filter(table.find, _WORDS), "word")
+    count = next(filter(table.find, names), "count")
     return table.column(word).tolist(), scale.tokens(table, count)

@@ -105,8 +105,9 @@ class Forms:
         """
         places = self.rows.groupby(["lexeme", "cell"], sort=False).ngroup()
         counted = places.isin(places[part.rows.index])[spellings.index]
-        lexemes = self.rows["lexeme"][spellings.index].groupby(spellings).transform("nunique")
-        outside = (lexemes > 1) | spellings.isin(spellings[~counted])
+        spelling = pd.factorize(spellings)[0]
+        lexemes = self.rows["lexeme"][spellings.index].groupby(spelling).transform("nunique")
+        outside = (lexemes > 1) | ~counted.groupby(spelling).transform("all")
         return outside[outside.index.isin(part.rows.index)]
 
     def attributes(self, names: Sequence[str]) -> pd.DataFrame:

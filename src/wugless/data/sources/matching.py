@@ -18,14 +18,16 @@ from wugless.data.sources.diacritics import Mark, bare, marks_of, sign_name
 from wugless.data.sources.notes import examples, number_of
 from wugless.data.sources.word_counts import Chooser, Corpus, WordCounts
 from wugless.data.sources.written_marks import WrittenMarks
-from wugless.data.text_file import fold, log
+from wugless.data.text_file import log
 from wugless.errors import InputError, unknown
 
 type Spelling = Literal["exact", "loose"]
 
 _MOST_FOREIGN = 0.1  # of the forms
-_MOST_UNDERMARKED = 0.2  # of the forms that are listed in some spelling
-_MANY = 50  # forms
+_MOST_NEAR = 0.2  # of the forms that are listed in some spelling
+_MOST_NEW = 0.02  # of the same, if the lexicon has that diacritic nowhere
+_FEW = 3  # forms
+_MANY = 50
 _CHOICE = (
     "Give --spelling loose to ignore all diacritics, or --spelling exact if they make other words."
 )
@@ -37,6 +39,11 @@ class Matched:
 
     spelling: dict[str, str]
     words: WordCounts
+
+
+def check_spelling(spelling: Spelling | None) -> None:
+    if spelling not in (None, "exact", "loose"):
+        raise unknown("spelling", spelling, ["exact", "loose"])
 
 
 def match(
@@ -56,16 +63,14 @@ def match(
         'exact' heeds all diacritics, and 'loose' none. By default, those are heeded that the list
         writes.
     """
-    if spelling not in (None, "exact", "loose"):
-        raise unknown("spelling", spelling, ["exact", "loose"])
-    folded = diacritics.standard(fold("\n".join(" ".join(form.split()) for form in lexicon)))
+    folded = diacritics.standard(list(lexicon))
     russian = spelling != "exact" and old_spelling.is_russian(folded)
     if russian:
         folded = old_spelling.modern(folded)
     plain = dict(zip(lexicon, folded.split("\n"), strict=True))
     wanted = list(dict.fromkeys(plain[form] for form in forms))
-    rivals = _by_bare_spelling(plain.values())
-    choose = _with_the_letters_of(wanted)
+    rivals = _rivals(wanted, plain.values())
+    choose = _with_the_letters_of(rivals)
     words = count_russian(corpus, choose) if russian else corpus.count(choose)
 
     listed: dict[str, dict[str, int]] = defaultdict(dict)
@@ -78,7 +83,7 @@ def match(
     def ignored(mark: Mark) -> bool:
         return spelling == "loose" or (spelling is None and marks.ignored(mark))
 
-    relevant = [form for letters in dict.fromkeys(bare(wanted)) for form in rivals[letters]]
+    relevant = [form for own in rivals.values() for form in own]
     every = list(dict.fromkeys([*relevant, *words.tokens]))
     common = dict(zip(every, diacritics.without(every, ignored), strict=True))
     tokens = _added(words.tokens, common)
@@ -88,7 +93,7 @@ def match(
     if spelling is None:
         _refuse_other_letters(foreign, len(wanted), words.source)
         _refuse_careless_marks(marks, words.source)
-        _refuse_missing_marks(near, len(wanted) - len(unlisted), signs, words.source)
+        _refuse_near_misses(near, len(wanted) - len(unlisted), signs, words.source)
     _note_ignored(wanted, listed, common, words.source)
     _note_unmatched(foreign, near, words.source)
     for form in foreign:
@@ -110,17 +115,18 @@ def count_russian(corpus: Corpus, choose: Chooser) -> WordCounts:
     return words
 
 
-def _by_bare_spelling(forms: Iterable[str]) -> dict[str, set[str]]:
-    distinct = list(dict.fromkeys(forms))
-    grouped = defaultdict(set)
-    for letters, form in zip(bare(distinct), distinct, strict=True):
-        grouped[letters].add(form)
-    return grouped
+def _rivals(wanted: list[str], lexicon: Iterable[str]) -> dict[str, set[str]]:
+    """For the bare spelling of each wanted form, all the forms that have it."""
+    rivals: dict[str, set[str]] = {letters: set() for letters in bare(wanted)}
+    known = list(lexicon)
+    for letters, form in zip(bare(known), known, strict=True):
+        if letters in rivals:
+            rivals[letters].add(form)
+    return rivals
 
 
-def _with_the_letters_of(forms: list[str]) -> Chooser:
-    """Chooses the words that are among these forms, marks aside."""
-    wanted = set(bare(forms))
+def _with_the_letters_of(wanted: Collection[str]) -> Chooser:
+    """Chooses the words that have one of these bare spellings."""
 
     def choose(words: list[str]) -> list[str]:
         pairs = zip(words, bare(words), strict=True)
@@ -184,21 +190,33 @@ def _refuse_careless_marks(marks: WrittenMarks, source: str) -> None:
         )
 
 
-def _refuse_missing_marks(near: dict[str, str], listed: int, signs: set[str], source: str) -> None:
-    """A list that has deī for the lexicon's dei may as well have cantó for its canto."""
-    pairs = []
-    extra_signs = set()
+def _refuse_near_misses(near: dict[str, str], listed: int, signs: set[str], source: str) -> None:
+    """A few are other words, as cantó is beside canto. Many show another way of spelling."""
+    fewer_marks = []
+    other_marks = []
+    new_signs = []  # which the lexicon uses nowhere
     for form, word in near.items():
-        extra = marks_of(word) - marks_of(form)
+        pair = f"{form} as {word}"
+        extra = {mark.sign for _, mark in marks_of(word) - marks_of(form)}
         if extra:
-            pairs.append(f"{form} as {word}")
-            extra_signs |= {mark.sign for _, mark in extra}
-    frequent = len(pairs) > _MOST_UNDERMARKED * (listed + len(pairs))
-    if frequent and (len(pairs) >= _MANY or not extra_signs <= signs):
-        raise InputError(
-            f"{source} has {number_of(len(pairs), 'form')} only with diacritics that were not "
-            f"asked for: {examples(pairs)}. {_CHOICE}"
-        )
+            other_marks.append(pair)
+        else:
+            fewer_marks.append(pair)
+        if extra - signs:
+            new_signs.append(pair)
+    most = _MOST_NEAR * (listed + len(near))
+    most_new = max(_FEW, _MOST_NEW * (listed + len(near)))
+    limits = [
+        (new_signs, min(most, most_new)),
+        (fewer_marks, max(most, 1)),
+        (other_marks, max(most, _MANY)),
+    ]
+    for pairs, limit in limits:
+        if len(pairs) > limit:
+            raise InputError(
+                f"{source} has {number_of(len(pairs), 'form')} only with other diacritics: "
+                f"{examples(pairs)}. {_CHOICE}"
+            )
 
 
 def _note_ignored(

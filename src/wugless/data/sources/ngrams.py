@@ -27,16 +27,24 @@ type Years = str | tuple[int, int]
 
 def year_range(years: Years | None) -> range:
     """From '1990-2019', '1990-', '-1917' or '2005'. Both ends are included."""
-    if not isinstance(years, str):
-        first, last = years or (0, 9999)
-    elif found := re.fullmatch(r"(\d{4})?\s*([-–:])?\s*(\d{4})?", years.strip()):
-        first = int(found[1] or 0)
-        last = int(found[3] or 9999) if found[2] else first
+    if isinstance(years, str):
+        first, last = _ends(years)
     else:
-        first = last = 0
+        first, last = years or (0, 9999)
     if not first <= last > 0:
         raise InputError(f"Write the years as in 1990-2019, not '{years}'.")
     return range(first, last + 1)
+
+
+def _ends(years: str) -> tuple[int, int]:
+    """Both are 0 if the text is no range of years."""
+    found = re.fullmatch(r"(\d{4})?\s*([-–:])?\s*(\d{4})?", years.strip())
+    if found is None or (found[3] and not found[2]):
+        return 0, 0
+    first = int(found[1] or 0)
+    if not found[2]:
+        return first, first
+    return first, int(found[3] or 9999)
 
 
 def ngram_counts(
@@ -73,7 +81,7 @@ def _check(run: re.Match[str], file: File, first_row: int) -> None:
 
 def warn_of_absent_parts(files: Sequence[File]) -> None:
     """Google cuts a corpus into parts. A form in a part that is not given would count as rare."""
-    numbered = [found for file in files if (found := re.match(r"\d-\d{5}-of-(\d{5})", file.name))]
+    numbered = list(filter(None, (re.match(r"\d-\d{5}-of-(\d{5})", file.name) for file in files)))
     if numbered and len(numbered) < int(numbered[0][1]):
         parts = f"{len(numbered)} of the corpus's {int(numbered[0][1])} parts"
     elif len(files) < 26 and re.search(r"gram-20120701-", files[0].name):

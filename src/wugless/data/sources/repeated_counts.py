@@ -8,9 +8,9 @@ rows with one spelling have the same count if it is repeated, and seldom if it i
 import numpy as np
 import pandas as pd
 
-from wugless.data.sources.diacritics import bare
+from wugless.data.sources.diacritics import bare, standard
 from wugless.data.sources.notes import examples, number_of
-from wugless.data.text_file import fold, log
+from wugless.data.text_file import log
 
 _LENGTH_AND_STRESS = "[ːˑˈˌ]"
 
@@ -30,8 +30,7 @@ def counted_once(rows: pd.DataFrame, source: str) -> pd.DataFrame:
     pd.DataFrame
         The same rows, with a number for a `form`, and `homograph` where another lexeme has it too.
     """
-    forms = rows["form"].tolist()
-    spelt = fold("\n".join(" ".join(form.split()) for form in forms)).split("\n")[: len(forms)]
+    spelt = standard(rows["form"].tolist()).split("\n")[: len(rows)]
     table = rows[["lexeme", "cell", "tokens"]].assign(spelling=spelt, row=np.arange(len(rows)))
     table["letters"] = pd.Series(bare(spelt), table.index, str)
     table["letters"] = table["letters"].str.replace(_LENGTH_AND_STRESS, "", regex=True)

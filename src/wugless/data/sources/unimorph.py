@@ -13,7 +13,7 @@ from wugless.data.text_file import COMMENTS, File, blocks, first_lines, log, nfc
 from wugless.errors import InputError
 
 _LINE = re.compile(r"[^\t]+\t[^\t]*\t[A-Z0-9][^\t;]*(?:[;|][^\t;]+)+(?:\t.*)?")
-_VARIANTS = re.compile(r"[^\s,/]+(?:\s*[,/]\s*[^\s,/]+)+")  # of one word each
+_VARIANTS = r"[^\s,/]+(?:\s*[,/]\s*[^\s,/]+)+"  # of one word each
 _PART_OF_SPEECH = re.compile(r"N|PROPN|ADJ|PRO|CLF|ART|DET|V|V\.\w+|ADV|AUX|ADP|NUM")
 _PERSON_OR_NUMBER = ("1", "2", "3", "SG", "DU", "PL")
 _DIMENSIONS = {
@@ -36,17 +36,18 @@ def read_rows(file: File) -> pd.DataFrame:
     parts: list[pd.DataFrame] = []
     start = 1
     for block in blocks(file, limits.MAX_TABLE_BYTES):
-        rows = []
+        entries: list[str] = []
         lines = nfc(block[:-1]).split("\n")
         for number, line in enumerate(lines, start):
-            fields = [field.strip() for field in line.split("\t")[:3]]
-            if len(fields) == 3 and fields[0] and fields[2]:
-                rows.append(fields)
-            elif line.strip() and (rows or parts) and not line.startswith(COMMENTS):
+            fields = line.split("\t")[:3]
+            if len(fields) == 3 and fields[0].strip() and fields[2].strip():
+                entries += map(str.strip, fields)
+            elif line.strip() and (entries or parts) and not line.startswith(COMMENTS):
                 raise InputError(f"{file.name}, row {number}: it needs a lemma, a form and tags.")
         start += len(lines)
         limits.within(limits.MAX_FORMS, start - 1, "rows", file)
-        parts.append(pd.DataFrame(rows, columns=["lexeme", "form", "cell"], dtype=str))
+        columns = {"lexeme": entries[0::3], "form": entries[1::3], "cell": entries[2::3]}
+        parts.append(pd.DataFrame(columns, dtype=str))
     frame = pd.concat(parts, ignore_index=True)
     first: dict[frozenset[str], str] = {}  # the order of tags makes no difference
     same = {}
@@ -54,11 +55,10 @@ def read_rows(file: File) -> pd.DataFrame:
         tags = ["+".join(sorted(tag.split("+"))) for tag in re.split("[;|]", cell)]
         same[cell] = first.setdefault(frozenset(tags), ";".join(tags))
     frame["cell"] = frame["cell"].map(same)
-    several = frame["form"].str.fullmatch(_VARIANTS.pattern)
-    variants = frame[several].assign(form=frame["form"][several].str.split(r"\s*[,/]\s*"))
-    return pd.concat([frame[~several], variants.explode("form").astype(str)]).sort_index(
-        kind="stable"
-    )
+    punctuated = frame[frame["form"].str.contains("[,/]")]
+    several = punctuated[punctuated["form"].str.fullmatch(_VARIANTS)]
+    variants = several.assign(form=several["form"].str.split(r"\s*[,/]\s*")).explode("form")
+    return pd.concat([frame.drop(several.index), variants.astype(str)]).sort_index(kind="stable")
 
 
 def with_named_cells(rows: pd.DataFrame, source: str) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from wugless.data.sources.file_kinds import LIST, NGRAMS, PARALEX, TREEBANK, exp
 from wugless.data.sources.frequency_list import Entries, Layout
 from wugless.data.sources.selection import Files, name_of
 from wugless.data.tables import read_table
-from wugless.data.text_file import File, first_lines, fold, log
+from wugless.data.text_file import File, first_lines, log
 from wugless.errors import InputError
 
 # Takes folded words, and gives the spelling to count each under: an empty one to pass it over.
@@ -83,7 +83,7 @@ class Corpus:
         def spellings(words: list[str]) -> list[str]:
             if not words:
                 return []
-            text = standard(fold("\n".join([" ".join(word.split()) for word in words])))
+            text = standard(words)
             alphabet.add(text)
             return choose(text.split("\n"))
 

@@ -9,14 +9,14 @@ from collections import defaultdict
 from collections.abc import Mapping
 from statistics import mean, median
 
-from wugless.data.sources.alphabet import Alphabet
+from wugless.data.sources.alphabet import STRAY, Alphabet
 from wugless.data.sources.diacritics import VARIANT_SIGNS, Mark, marks_of
 
 _SHORT = 1_000  # words; a shorter list shows which signs it writes, but not on which letters
 _COMMON = 0.005  # of the list's words
 _ENOUGH = 10  # forms, to tell that a list writes something only some of the time
 _USUALLY = 0.8
-_ALWAYS = 0.95
+_SELDOM = 0.1
 
 
 class WrittenMarks:
@@ -46,16 +46,9 @@ class WrittenMarks:
         # For each mark, and each form that needs it, the share of the form's tokens that have it.
         self.shares: dict[Mark, dict[str, float]] = defaultdict(dict)
         for spelling, listed in words.items():
-            total = sum(listed.values())
-            if total == 0 or spelling in forms[spelling]:
-                continue
-            needed = set.intersection(*map(marks_of, forms[spelling]))
-            if not needed:
-                continue
-            written = [(marks_of(word), tokens) for word, tokens in listed.items()]
-            for position, mark in needed:
-                marked = sum(tokens for marks, tokens in written if (position, mark) in marks)
-                self.shares[mark][min(forms[spelling])] = marked / total
+            if spelling not in forms[spelling]:
+                for mark, share in _shares(forms[spelling], listed).items():
+                    self.shares[mark][min(forms[spelling])] = share
 
     def ignored(self, mark: Mark) -> bool:
         """Whether spellings that differ in this mark are to be taken as one."""
@@ -84,11 +77,21 @@ class WrittenMarks:
             return self.alphabet.sign_rate(mark.sign) > 0
         if self.alphabet.rate(mark) >= _COMMON:
             return True
+        if mark.final and self._written_finally(mark):
+            return True
         shares = list(self.shares.get(mark, {}).values())
         shares = shares or self._shares_of(mark.sign, (mark.final,))
+        if len(shares) >= _ENOUGH:
+            return mean(shares) >= _SELDOM
         if shares:
             return mean(shares) >= 0.5
-        return self.alphabet.sign_rate(mark.sign) >= _COMMON
+        return self.alphabet.sign_rate(mark.sign, (mark.final,)) >= _COMMON
+
+    def _written_finally(self, mark: Mark) -> bool:
+        """Without its last mark a word is often another, and a commoner one: fluí and flui."""
+        if self.alphabet.rate(mark._replace(final=False)) >= _COMMON:
+            return True
+        return self.alphabet.sign_rate(mark.sign) >= _COMMON and self.alphabet.rate(mark) > STRAY
 
     def _interchanged(self, sign: str) -> bool:
         """Whether one side never writes this letter, or the list mixes it with its variant."""
@@ -97,8 +100,27 @@ class WrittenMarks:
         shares = self._shares_of(sign, (False, True))
         if self.alphabet.sign_rate(sign) < _COMMON and shares and mean(shares) < 0.5:
             return True
-        return len(shares) >= _ENOUGH and mean(shares) < _ALWAYS
+        mixed = [share for share in shares if share < _USUALLY]
+        return len(mixed) >= max(_ENOUGH, _SELDOM * len(shares))
 
     def _shares_of(self, sign: str, final: tuple[bool, ...]) -> list[float]:
         marks = [mark for mark in self.shares if mark.sign == sign and mark.final in final]
         return [share for mark in marks for share in self.shares[mark].values()]
+
+
+def _shares(forms: set[str], listed: Mapping[str, int]) -> dict[Mark, float]:
+    """For each mark that all these forms need, the share of their tokens that have it.
+
+    A listed word with an accent that none of them has is another word: suggéré is not suggère.
+    """
+    marks = {word: marks_of(word) for word in forms.union(listed)}
+    needed = set.intersection(*(marks[form] for form in forms))
+    possible = set.union(*(marks[form] for form in forms))
+    own = [w for w in listed if all(m.sign in VARIANT_SIGNS for _, m in marks[w] - possible)]
+    total = sum(listed[word] for word in own)
+    if total == 0:
+        return {}
+    return {
+        mark: sum(listed[word] for word in own if (position, mark) in marks[word]) / total
+        for position, mark in needed
+    }
