@@ -110,6 +110,22 @@ def test_a_formula_runs_no_code(formula, tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize(
+    ("right", "cause"),
+    [
+        ("scale(" * 40 + "x" + ")" * 40, "nested too deeply"),
+        ("(" * 900 + "x" + ")" * 900, "nested too deeply"),
+        ("(a + b + c + d + e + f + g + h + i + j)^10", "limit of 300 terms"),
+        (r"I(f == '\ud800')", "backslash"),
+        ("I(f == ‘b’)", "straight ones"),
+    ],
+    ids=["calls", "parentheses", "terms", "surrogate", "curly"],
+)
+def test_what_cannot_be_read_is_refused_with_its_cause(right, cause):
+    with pytest.raises(wl.InputError, match=cause):
+        parse(f"y ~ {right}")
+
+
 def test_odd_names_and_levels_stay_text():
     odd = FRAME.rename(columns={"f": "a b]"}).replace({"b": "v0[1]", "c": "open('x')"})
     assert design("y ~ `a b]`", odd).fixed.names[1:] == ["`a b]`open('x')", "`a b]`v0[1]"]

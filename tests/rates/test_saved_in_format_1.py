@@ -14,6 +14,7 @@ import pytest
 import xarray as xr
 
 import wugless as wl
+from wugless.models.formulas.format_1_syntax import translated
 
 ARCHIVE = Path(__file__).parents[1] / "fixtures" / "format-1-rates.zip"
 FITS = [
@@ -56,6 +57,19 @@ def test_it_predicts_and_checks_as_it_did(folder, name, saved_again, tmp_path):
 def test_the_report_says_if_the_columns_are_not_rs(folder, name):
     page = wl.report.of_fit(wl.load(folder / f"{name}.nc")).html()
     assert ("saved in format 1" in page) == (name != "plain")
+
+
+@pytest.mark.parametrize(
+    ("then", "now"),
+    [
+        ("y~a*b", "y~a*b"),
+        ("y ~ I(x^2^3) + I(x^-2^3)", "y ~ I((x^2)^3) + I((x^-2)^3)"),
+        ("y ~ scale(x, scale=False) + a^0", "y ~ scale(x, scale = FALSE) + a"),
+        ("y ~ relevel(k, 10)", 'y ~ relevel(k, "10")'),
+    ],
+)
+def test_a_formula_keeps_the_meaning_that_it_had(then, now):
+    assert translated(then)[0] == now
 
 
 def test_another_formula_on_its_rows_gets_rs_columns(folder):

@@ -56,8 +56,12 @@ def _tree(node: Node) -> Node:
             return Parentheses(_tree(inner))
         case Unary(operator, operand):
             return Unary(operator, _tree(operand))
+        case Binary("^", a, Constant(0)):  # R has no such term
+            return _tree(a)
         case Binary("^", a, Binary("^", b, c)):
             return _tree(Binary("^", Parentheses(Binary("^", a, b)), c))
+        case Binary("^", a, Unary(sign, Binary("^", b, c))):
+            return _tree(Binary("^", Parentheses(Binary("^", a, Unary(sign, b))), c))
         case Binary(operator, left, right):
             return Binary(operator, _tree(left), _tree(right))
         case Call(function, arguments):

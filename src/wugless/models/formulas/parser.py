@@ -48,7 +48,7 @@ _TOKEN = re.compile(
     | (?P<symbol>%[^%]*%|\*\*|\|\||&&|[=!<>]=|[-+*/^:~|&!<>=(),])""",
     re.VERBOSE | re.DOTALL,
 )
-_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
+_ESCAPE = re.compile(r"\\(u(?![dD][89a-fA-F])[0-9a-fA-F]{4}|.)", re.DOTALL)  # no surrogates
 _ESCAPED = {"n": "\n", "t": "\t", "\\": "\\", "'": "'", '"': '"'}
 _LOGICAL = {"TRUE": True, "FALSE": False}
 _STRAY = {

@@ -27,6 +27,7 @@ from wugless.models.formulas.parser import ParseError, parse_expression
 MAX_LENGTH = 2000
 MAX_TERMS = 300
 MAX_DEPTH = 100
+MAX_NESTED_CALLS = 8  # each scale() or relevel() computes its argument twice
 
 # The predictors that are multiplied together. The intercept has none.
 type Term = tuple[str, ...]
@@ -170,13 +171,17 @@ def parse(formula: str) -> Formula:
 
 
 def _shallow(node: Node) -> Node:
-    """The node, if it can be computed without exhausting Python's stack."""
+    """The node, if it can be computed without exhausting Python's stack or the user's patience."""
     layer = [node]
     for _ in range(MAX_DEPTH):
         layer = [child for parent in layer for child in children(parent)]
-    if layer:
+    if layer or _nested_calls(node) > MAX_NESTED_CALLS:
         raise ParseError("it is nested too deeply")
     return node
+
+
+def _nested_calls(node: Node) -> int:
+    return isinstance(node, Call) + max(map(_nested_calls, children(node)), default=0)
 
 
 def _not_a_term(node: Node) -> InputError:
