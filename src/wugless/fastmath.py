@@ -4,13 +4,28 @@ A call into the C library keeps a loop from using vector instructions; these don
 """
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numba
 import numpy as np
 
+from wugless.kernel_sources import fingerprint
+
 # No reassociation, which would undo the rounding trick in `_reduce`.
 inline = numba.njit(inline="always", fastmath={"contract"}, error_model="numpy")
-kernel = numba.njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")
+_cached = numba.njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function on first use, and keep the code until any source of it changes.
+
+    numba watches only the function's own file. It files the code under the function's qualified
+    name, so that name is given a fingerprint of the other sources.
+    """
+    function.__qualname__ += "_" + fingerprint(function)
+    return _cached(function)
+
 
 _ROUNDER = 1.5 * 2.0**52
 _LN2 = math.log(2)

@@ -9,13 +9,13 @@ from typing import Any, ClassVar
 import numpy as np
 import pymc as pm
 import pytensor.tensor as pt
-from numba.extending import is_jitted
 from numpy.typing import NDArray
 from pytensor.gradient import DisconnectedType
 from pytensor.graph import Apply, Op
 from pytensor.link.numba.dispatch.basic import register_funcify_and_cache_key
 from pytensor.raise_op import Assert
 
+from wugless import kernel_sources
 from wugless.models import dirichlet_multinomial, poisson_lognormal
 
 
@@ -41,20 +41,9 @@ class Kernel(Op):
     def fingerprint(self) -> str:
         """Compiled code outlives an upgrade of wugless, so it is kept under its source."""
         files = (inspect.getfile(type(self)), __file__)
-        sources = {Path(file).read_bytes() for file in files} | _sources(type(self).function)
-        return sha256(b"".join(sorted(sources))).hexdigest()
-
-
-def _sources(function: Any) -> set[bytes]:
-    """The files of a numba function and of those it calls, and the numbers that they import."""
-    code, sources = function.py_func, set()
-    for name in code.__code__.co_names:
-        used = code.__globals__.get(name)
-        if is_jitted(used) and used is not function:
-            sources |= _sources(used)
-        elif isinstance(used, int | float | np.ndarray):
-            sources.add(name.encode() + np.asarray(used).tobytes())
-    return {Path(inspect.getfile(code)).read_bytes(), *sources}
+        sources = b"".join(Path(file).read_bytes() for file in files)
+        kernel = kernel_sources.fingerprint(type(self).function.py_func)
+        return sha256(sources + kernel.encode()).hexdigest()
 
 
 @register_funcify_and_cache_key(Kernel)
