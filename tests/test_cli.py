@@ -78,3 +78,26 @@ def test_runs_without_out_get_folders_of_their_own(tmp_path, monkeypatch):
 def test_help_loads_no_numerical_library():
     code = "import sys, wugless.cli.app; print({'numpy', 'pandas', 'pymc'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["gaps", "--draws", 10**9], "draws must be a whole number from 4 to 10,000,000"),
+        (["gaps", "--tune", 10**9], "tune must be"),
+        (["gaps", "--chains", 10**6], "chains must be"),
+        (["gaps", "--floor", 10**30], "over the limit"),
+        (["calibrate", "rates", "--draws", 10**9], "draws must be"),
+        (["experiment", "--draws", 10**7, "--chains", 1000], "GB of memory"),
+        (["maxent", "table-2", "--draws", 10**7, "--chains", 1000], "GB of memory"),
+    ],
+)
+def test_huge_settings_are_refused(cli, arguments, message):
+    outcome = cli(*arguments)
+    assert outcome.status == 2
+    assert message in outcome.err
+
+
+def test_one_prior_given_twice_is_refused(cli):
+    priors = ("--prior", "group_sd=HalfNormal(1)", "--prior", "group_sd=HalfNormal(2)")
+    assert "two priors" in cli("gaps", *priors, "--show-model").err

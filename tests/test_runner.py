@@ -1,3 +1,4 @@
+import os
 import socket
 import subprocess
 import sys
@@ -73,3 +74,7 @@ def test_a_sweep_survives_the_death_of_a_worker(cluster, rnc):
     assert len(client.nthreads()) == 1
     for name, table in sweep(jobs=1).items():
         pd.testing.assert_frame_equal(remote[name], table)
+
+
+def test_jobs_stop_at_the_number_of_cores():
+    assert runner.cores(10**9) == runner.cores(None) <= os.cpu_count()

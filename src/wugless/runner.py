@@ -51,14 +51,13 @@ def run(
     Tasks run on `jobs` local cores (default: all), or on the Dask cluster at `scheduler`. Each
     result is saved in the folder `checkpoint`, if given, and a task found there is not run again.
     """
-    if jobs is not None and jobs < 1:
-        raise InputError(f"jobs must be at least 1, not {jobs}.")
+    jobs = cores(jobs)
     plan = [(task, _file(task, checkpoint)) for task in tasks]
     saved = [
         file is not None and is_zipfile(file) for _, file in plan
     ]  # false if absent or cut short
     pending = [task for (task, _), done in zip(plan, saved, strict=True) if not done]
-    with _backend(scheduler, min(jobs or joblib.cpu_count(), max(len(pending), 1))):
+    with _backend(scheduler, min(jobs, max(len(pending), 1))):
         fresh = joblib.Parallel(return_as="generator", batch_size=1)(
             joblib.delayed(task)() for task in pending
         )
@@ -73,6 +72,15 @@ def run(
                     np.savez_compressed(stream, allow_pickle=False, **result)
             yield result
         next(fresh, None)  # lets joblib finish
+
+
+def cores(jobs: int | None) -> int:
+    """How many cores to use: as many as were asked for, up to all that there are."""
+    if jobs is None:
+        return joblib.cpu_count()
+    if jobs < 1:
+        raise InputError(f"jobs must be at least 1, not {jobs}.")
+    return min(jobs, joblib.cpu_count())
 
 
 def _file(task: Task, checkpoint: str | Path | None) -> Path | None:

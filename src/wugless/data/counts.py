@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from wugless.data.limits import MAX_COUNT, paradigm_size
+from wugless.data.limits import MAX_COUNT, paradigm_size, within
 from wugless.data.point_values import point_values
 from wugless.data.syncretism import Syncretism
 from wugless.data.tables import loosely
@@ -258,6 +258,7 @@ class Counts:
         """The table in which a count under `floor` is known only to lie in 0 … floor − 1."""
         if floor < 1:
             raise InputError(f"The floor is the least count listed: 1 or more, not {floor}.")
+        within(MAX_COUNT, floor, "tokens", "The floor")
         floor = max(floor, self.floor)
         under = self.upper < floor
         lower, upper = np.where(under, 0, self.lower), np.where(under, floor - 1, self.upper)

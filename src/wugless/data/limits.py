@@ -15,6 +15,8 @@ MAX_TABLE_BYTES = 300_000_000  # unpacked. Corpora are streamed, and may have an
 MAX_PACKING = 200  # how many times its own size a gzip file may unpack to, past FREELY_UNPACKED
 FREELY_UNPACKED = 20_000_000
 MAX_FORMS = 5_000_000  # distinct ones kept from a corpus
+MAX_DRAWS = 10_000_000  # in a chain; so too its tuning steps
+MAX_CHAINS = 1_000
 
 
 def within(limit: int, size: int, what: str, source: object) -> None:

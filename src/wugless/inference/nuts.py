@@ -1,18 +1,25 @@
 """NUTS through nutpie, with its silent failures made loud."""
 
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import psutil
 import xarray as xr
 from threadpoolctl import threadpool_limits
 
+from wugless.data.limits import MAX_CHAINS, MAX_DRAWS
 from wugless.errors import InputError
+from wugless.runner import cores
 
 if TYPE_CHECKING:
     import pymc as pm
 
 _JITTER = 0.2  # nutpie's ±1 on every slope of a log scale starts chains where they stick
+_RANGES = {"draws": (4, MAX_DRAWS), "tune": (1, MAX_DRAWS), "chains": (1, MAX_CHAINS)}
+_STATISTICS = 25  # numbers that the sampler records about each draw
+_COPIES = 3  # of the draws: the sampler's, ours, and those that are diagnosed or saved
 
 
 @dataclass(frozen=True)
@@ -23,9 +30,12 @@ class Settings:
     target_accept: float
 
     def __post_init__(self) -> None:
-        for name, least in {"draws": 4, "tune": 1, "chains": 1}.items():
-            if getattr(self, name) < least:
-                raise InputError(f"{name} must be at least {least}, not {getattr(self, name)}.")
+        for name, (least, most) in _RANGES.items():
+            size = getattr(self, name)
+            if not isinstance(size, Integral) or not least <= int(size) <= most:
+                raise InputError(
+                    f"{name} must be a whole number from {least} to {most:,}, not {size}."
+                )
         if not 0 < self.target_accept < 1:
             raise InputError(f"target_accept must lie between 0 and 1, not {self.target_accept}.")
 
@@ -52,12 +62,13 @@ def sample(
     """Whole chains or an exception: a blocking nutpie would swallow Ctrl-C and pad with NaN."""
     import nutpie
 
+    _refuse_too_many_draws(settings, getattr(compiled, "n_expanded", compiled.n_dim))
     with threadpool_limits(1):  # the chains already use the cores
         sampler = nutpie.sample(
             compiled,
             **vars(settings),
             seed=seed,
-            cores=jobs,
+            cores=cores(jobs),
             save_warmup=False,
             progress_bar=progress,
             blocking=False,
@@ -78,6 +89,7 @@ def constants(model: "pm.Model", settings: Settings) -> xr.DataTree:
     """The posterior of a model without free parameters."""
     from wugless.inference.graphs import evaluate
 
+    _refuse_too_many_draws(settings, len(model.deterministics))
     shape = (settings.chains, settings.draws)
     values = {
         v.name: (("chain", "draw"), np.full(shape, *evaluate([v], {})))
@@ -85,3 +97,15 @@ def constants(model: "pm.Model", settings: Settings) -> xr.DataTree:
     }
     coords = {"chain": np.arange(settings.chains), "draw": np.arange(settings.draws)}
     return xr.DataTree.from_dict({"posterior": xr.Dataset(values, coords)})
+
+
+def _refuse_too_many_draws(settings: Settings, parameters: int) -> None:
+    """nutpie sets aside room for every draw, and aborts the process if there is none."""
+    needed = 8 * _COPIES * settings.chains * settings.draws * (parameters + _STATISTICS)
+    memory = psutil.virtual_memory().total
+    if needed > memory:
+        raise InputError(
+            f"{settings.chains:,} chains of {settings.draws:,} draws of {parameters:,} parameters "
+            f"need about {needed / 1e9:,.0f} GB of memory, and this machine has "
+            f"{memory / 1e9:,.0f} GB. Take fewer draws or chains."
+        )

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from wugless.data.limits import MAX_DRAWS
 from wugless.errors import InputError, unknown
 from wugless.inference import storage
 from wugless.inference.checks import Check, run_checks
@@ -43,8 +44,8 @@ class Fit:
 
     def draws(self, n: int | None = None) -> xr.Dataset:
         """The posterior along one dimension `sample`, thinned evenly to `n` draws if given."""
-        if n is not None and n < 1:
-            raise InputError(f"The number of draws must be at least 1, not {n}.")
+        if n is not None and not 1 <= n <= MAX_DRAWS:
+            raise InputError(f"The number of draws must be from 1 to {MAX_DRAWS:,}, not {n}.")
         draws = stacked(self.idata)
         if n is None:
             return draws

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from wugless.errors import InputError
 from wugless.inference import densities, nuts
 from wugless.inference.diagnostics import diagnose
 from wugless.inference.result import Fit
 from wugless.inference.unused_priors import refuse_unused_priors
 from wugless.models.base import Model
 from wugless.models.multilevel.model import Multilevel
+from wugless.runner import cores
 from wugless.seeds import resolve_seed
 
 _PACKAGES = ("wugless", "pymc", "pytensor", "nutpie", "arviz", "numba", "numpy")
@@ -46,8 +46,7 @@ def fit(
     `draws`, `tune` and `target_accept` was given, a run that fell just short gets as many draws
     again, and any other is replaced by a longer one with smaller steps.
     """
-    if jobs is not None and jobs < 1:
-        raise InputError(f"jobs must be at least 1, not {jobs}.")
+    jobs = cores(jobs)
     given: dict[str, Any] = {"draws": draws, "tune": tune, "target_accept": target_accept}
     given = {name: value for name, value in given.items() if value is not None}
     settings = replace(_USUAL, chains=chains, **given)
