@@ -19,6 +19,17 @@ def refuse_to_replace(path: Path, overwrite: bool) -> None:
 
 
 @contextmanager
+def failures_named(path: Path) -> Iterator[None]:
+    """Make a failure to write, such as a full disk, name `path` and not its scratch file."""
+    try:
+        yield
+    except OSError as error:
+        if error.strerror is None:
+            raise
+        raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+@contextmanager
 def whole_file(path: str | Path, *, overwrite: bool = False) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` only if the block finishes."""
     path = Path(path)
@@ -26,7 +37,8 @@ def whole_file(path: str | Path, *, overwrite: bool = False) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{uuid4().hex}.unfinished")
     try:
-        yield scratch
-        scratch.replace(path)
+        with failures_named(path):
+            yield scratch
+            scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)

@@ -1,8 +1,9 @@
 """The ``wugless`` command."""
 
+import errno
 import io
 import sys
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -21,6 +22,7 @@ from wugless.cli import (
     replicate,
     simulate,
 )
+from wugless.cli.results import command_line
 from wugless.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -60,8 +62,21 @@ def main(arguments: list[str] | None = None) -> None:
     """Exit with 0 when done, 2 for bad input, and 3 for a fit that failed its diagnostics."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # not every console has Cyrillic or IPA
         sys.stdout.reconfigure(errors="backslashreplace")
+    command_line.set(sys.argv[1:] if arguments is None else arguments)
     try:
         app(arguments, prog_name="wugless")
-    except (InputError, OSError) as error:
-        typer.echo(f"Error: {error}", err=True)
-        sys.exit(2)
+    except InputError as error:
+        _fail(str(error))
+    except OSError as error:
+        if error.filename:
+            _fail(f"{error.filename}: {error.strerror}.")
+        if error.errno in (errno.EFBIG, errno.ENOSPC):
+            _fail(f"A working file could not be written: {error.strerror}.")
+        _fail(str(error))
+    except MemoryError:
+        _fail("There is not enough memory for these data and settings.")
+
+
+def _fail(cause: str) -> NoReturn:
+    typer.echo(f"Error: {cause}", err=True)
+    sys.exit(2)

@@ -56,7 +56,10 @@ class Fitting(Run):
         for text in self.prior or ():
             head, bracket, parameters = text.rpartition("(") if "(" in text else (text, "", "")
             name, _, family = head.rpartition("=")
-            priors[name.strip() or text] = family + bracket + parameters
+            name = name.strip() or text
+            if name in priors:
+                raise wl.InputError(f"--prior gives '{name}' two priors. Keep one.")
+            priors[name] = family + bracket + parameters
         return priors
 
     @property
@@ -72,11 +75,16 @@ class Fitting(Run):
     def publish(self, model: "Model", data: Any, results: Results, predict: Any = None) -> None:
         """Fit, and write the tables, the fit and the report."""
         from wugless.inference.sampling import DiagnosticsWarning
+        from wugless.inference.unused_priors import refuse_unused_priors
 
         data = model.prepared(data)
         if self.show_model:
-            typer.echo(model.resolved(data))
+            model = model.resolved(data)
+            refuse_unused_priors(model, data)
+            typer.echo(model)
             return
+        if predict is not None:
+            results.refuse_to_replace(["predictions.csv"])
         results.say(f"Read {data}")
         with warnings.catch_warnings(action="ignore", category=DiagnosticsWarning):  # in the report
             fit = wl.fit(model, data, progress=results.interactive, **self.sampling)

@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
@@ -18,8 +19,9 @@ from rich.console import Console
 
 import wugless as wl
 from wugless.cli import table_options
+from wugless.cli.result_record import RECORD, earlier_results, write_record
 from wugless.errors import InputError
-from wugless.files import refuse_to_replace
+from wugless.files import failures_named, refuse_to_replace
 from wugless.seeds import resolve_seed
 
 if TYPE_CHECKING:
@@ -27,7 +29,11 @@ if TYPE_CHECKING:
 
     from wugless.report import Report
 
-REPORT, WORKBOOK = "report.html", "tables.xlsx"
+    type Content = pd.DataFrame | Callable[[Path], object]  # a table, or a file's writer
+
+REPORT = "report.html"
+WORKBOOK = "tables.xlsx"
+command_line: ContextVar[Sequence[str]] = ContextVar("command_line", default=())
 
 
 class Results:
@@ -43,7 +49,9 @@ class Results:
         nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
         if not nearest.is_dir() or not os.access(nearest, os.W_OK):
             raise InputError(f"{nearest} is not a folder that results can be written in.")
-        self.refuse_to_replace([*names, REPORT, WORKBOOK])
+        self.refuse_to_replace([*names, REPORT])
+        if table_options.given().xlsx:
+            self.refuse_to_replace([WORKBOOK])
 
     def refuse_to_replace(self, names: Sequence[str]) -> None:
         if self.out is not None:
@@ -88,33 +96,35 @@ class Results:
         seed = resolve_seed(seed)
         return self._runs / f"seed-{seed}", seed
 
-    def publish(
-        self, report: "Report", files: Mapping[str, "pd.DataFrame | Callable[[Path], object]"]
-    ) -> None:
+    def publish(self, report: "Report", files: Mapping[str, "Content"]) -> None:
         """Write tables as CSV, other files by their writers, and the report; print the answer.
 
-        The tables also go into a workbook if --xlsx asks for it. Nothing gets its name until
-        everything is written.
+        The tables also go into a workbook if --xlsx asks for it. Nothing gets its name, and no
+        earlier result is removed, until everything is written.
         """
-        from wugless.data.table_output import write_delimited
-
         folder = self.out or self._new_folder()
         folder.mkdir(parents=True, exist_ok=True)
         contents = {**files, REPORT: report.save}
         tables = {Path(name).stem: table for name, table in files.items() if not callable(table)}
-        if table_options.given().xlsx or (folder / WORKBOOK).exists():
+        if table_options.given().xlsx:
             contents[WORKBOOK] = lambda path: wl.data.write_workbook(tables, path)
+        earlier = [file for file in earlier_results(folder) if file.name not in contents]
+        stale = [file for file in earlier if self.overwrite and not _is_input(file)]
+        kept = [file for file in earlier if file not in stale]
         with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder) as scratch:
             for name, content in contents.items():
-                if callable(content):
-                    content(Path(scratch, name))
-                else:
-                    write_delimited(content, Path(scratch, name))
-            for name in contents:
-                refuse_to_replace(folder / name, self.overwrite)
+                with failures_named(folder / name):
+                    _write(content, Path(scratch, name))
+            written = [Path(scratch, name) for name in contents]
+            write_record([*written, *kept], Path(scratch, RECORD))
+            self.refuse_to_replace(list(contents))
             with _uninterrupted():
-                for name in contents:
+                for file in stale:
+                    file.unlink()
+                for name in (*contents, RECORD):
                     Path(scratch, name).replace(folder / name)
+        if stale:
+            self.say(f"Removed an earlier run's {', '.join(file.name for file in stale)}.")
         if self._runs:
             shutil.rmtree(self._runs, ignore_errors=True)
         for warning in report.warnings:
@@ -137,6 +147,33 @@ def write_file(table: "pd.DataFrame", file: Path, overwrite: bool, quiet: bool) 
     wl.data.write_table(table, file, overwrite=overwrite)
     if not quiet:
         typer.echo(f"Wrote {len(table):,} rows to {file}")
+
+
+def _write(content: "Content", path: Path) -> None:
+    from wugless.data.table_output import write_delimited
+
+    if callable(content):
+        content(path)
+    else:
+        write_delimited(content, path)
+
+
+def _is_input(file: Path) -> bool:
+    """Whether the command names the file: by itself, or after = as in --fit=FILE and LABEL=FILE.
+
+    The ending does not count, since an OTGrammar brings in the PairDistribution of its name.
+    """
+    for argument in command_line.get():
+        for text in (argument, argument.partition("=")[2]):
+            # Unlike Path.is_file, this takes a formula that is too long for a file's name.
+            is_file = os.path.isfile(text)  # noqa: PTH113
+            if is_file and _less_ending(Path(text)) == _less_ending(file):
+                return True
+    return False
+
+
+def _less_ending(file: Path) -> Path:
+    return file.resolve().with_suffix("")
 
 
 @contextmanager

@@ -1,10 +1,12 @@
 """Writing tables that other programs read back unchanged, and that Excel opens as text."""
 
 import csv
+import io
 import math
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -13,6 +15,9 @@ from wugless.data.table_totals import find_totals, is_label
 from wugless.data.text_guard import APOSTROPHE, guarded
 from wugless.errors import InputError
 from wugless.files import whole_file
+
+if TYPE_CHECKING:
+    from xlsxwriter import Workbook
 
 _SHEET_ROWS = 2**20 - 1  # under the header
 _CELL_LENGTH = 2**15 - 1
@@ -85,27 +90,35 @@ def write_workbook(
 ) -> None:
     """A sheet for each table, or several for a very long one. Text is never taken for a formula."""
     from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
-    with (
-        whole_file(path, overwrite=overwrite) as scratch,
-        Workbook(scratch, {"constant_memory": True}) as book,
-    ):
-        bold = book.add_format({"bold": True})
-        for name, frame in tables.items():
-            title = re.sub(r"[^\w -]", "_", name)[:27]
-            for page, start in enumerate(range(0, max(len(frame), 1), _SHEET_ROWS)):
-                sheet = book.add_worksheet(f"{title} {page + 1}" if page else title)
-                sheet.freeze_panes(1, 0)
-                for k, header in enumerate(frame.columns):
-                    sheet.write_string(0, k, str(header), bold)
-                part = frame.iloc[start : start + _SHEET_ROWS].astype(object)
-                for n, row in enumerate(part.where(part.notna(), "").to_numpy().tolist(), 1):
-                    for k, value in enumerate(row):
-                        if isinstance(value, bool):
-                            sheet.write_boolean(n, k, value)
-                        elif isinstance(value, int | float) and math.isfinite(value):
-                            sheet.write_number(n, k, value)
-                        elif len(text := str(value)) > _CELL_LENGTH:
-                            raise InputError(f"'{text[:30]}…' is too long for a workbook.")
-                        elif text:
-                            sheet.write_string(n, k, text)
+    with whole_file(path, overwrite=overwrite) as scratch:
+        packed = io.BytesIO()  # a zip file that fails on disk complains again when it is freed
+        try:
+            with Workbook(packed, {"constant_memory": True}) as book:
+                for name, frame in tables.items():
+                    _add_sheets(book, name, frame)
+        except FileCreateError as error:
+            raise error.args[0] from None  # the OSError of one of its working files
+        scratch.write_bytes(packed.getvalue())
+
+
+def _add_sheets(book: "Workbook", name: str, frame: pd.DataFrame) -> None:
+    bold = book.add_format({"bold": True})
+    title = re.sub(r"[^\w -]", "_", name)[:27]
+    for page, start in enumerate(range(0, max(len(frame), 1), _SHEET_ROWS)):
+        sheet = book.add_worksheet(f"{title} {page + 1}" if page else title)
+        sheet.freeze_panes(1, 0)
+        for k, header in enumerate(frame.columns):
+            sheet.write_string(0, k, str(header), bold)
+        part = frame.iloc[start : start + _SHEET_ROWS].astype(object)
+        for n, row in enumerate(part.where(part.notna(), "").to_numpy().tolist(), 1):
+            for k, value in enumerate(row):
+                if isinstance(value, bool):
+                    sheet.write_boolean(n, k, value)
+                elif isinstance(value, int | float) and math.isfinite(value):
+                    sheet.write_number(n, k, value)
+                elif len(text := str(value)) > _CELL_LENGTH:
+                    raise InputError(f"'{text[:30]}…' is too long for a workbook.")
+                elif text:
+                    sheet.write_string(n, k, text)

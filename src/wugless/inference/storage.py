@@ -52,7 +52,8 @@ def write(contents: Contents, path: str | Path, overwrite: bool) -> None:
     text = json.dumps(record, ensure_ascii=False, default=np.generic.item)
     tree.attrs = {"wugless_format": FORMAT, "wugless": text}
     with whole_file(path, overwrite=overwrite) as scratch:
-        tree.to_netcdf(scratch, engine="h5netcdf")
+        # Made in memory: HDF5 crashes the process if one of its own writes fails.
+        scratch.write_bytes(bytes(tree.to_netcdf(engine="h5netcdf")))
 
 
 def read(path: str | Path) -> Contents:
