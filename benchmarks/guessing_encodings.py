@@ -38,7 +38,7 @@ ENCODINGS = {
     "ja": ["shift_jis"],
     "zh_CN": ["gbk"],
 }
-PROMISED = ("utf-", "cp1251")
+PROMISED = ("utf-", "cp1251", "mac_cyrillic")
 SIZES = (1, 3, 10, 30, 300)  # words in a table
 TABLES = 40  # of each size
 

@@ -85,7 +85,6 @@ def test_russian_excel_is_read_and_the_command_says_how(cli, pack):
         ("γράφω τρέχω λέω πίνω", "cp1253"),
         (RUSSIAN, "koi8-r"),
         (RUSSIAN, "cp866"),
-        (RUSSIAN, "mac_cyrillic"),
     ],
 )
 def test_other_code_pages_are_named_not_guessed(read, words, encoding):
@@ -109,10 +108,10 @@ def test_utf8_is_never_taken_for_a_code_page(tmp_path_factory, word):
     assert list(blocks(path)) == [word + "\n"]
 
 
-def test_a_few_words_are_too_little_to_go_by(read):
-    with pytest.raises(wl.InputError, match="--encoding cp1251"):
-        read(CLEAN.encode("cp1251"))
-    assert_clean(read(CLEAN.encode("cp1251"), encoding="windows-1251"))
+@pytest.mark.parametrize("encoding", ["cp1251", "mac_cyrillic"])
+@pytest.mark.parametrize("words", [RUSSIAN, RUSSIAN.title(), "да нет " * 50, "ик ок ек " * 50])
+def test_cyrillic_code_pages_are_found(read, words, encoding):
+    assert read(verbs(words).encode(encoding)).labels("lexeme").tolist() == words.split()
 
 
 def test_frames_and_workbooks(tmp_path):

@@ -22,8 +22,10 @@ from wugless.errors import InputError
 log = logging.getLogger("wugless.reading")  # what was skipped or assumed; commands print it
 COMMENTS = ("#", "```")
 _STRESS = re.compile("(?<=[а-яіїєґ])[\u0300\u0301]")
-_CYRILLIC, _HEAD = "cp1251", 200_000
-_FEWEST_LETTERS = 50  # with fewer, chardet can take Hebrew for Russian
+_HEAD = 200_000  # bytes to tell an encoding by
+_CYRILLIC = {"cp1251": "Windows-1251", "mac-cyrillic": "Mac Cyrillic"}
+_PROMISED = {"utf-16", "utf-16-le", "utf-16-be", *_CYRILLIC}  # besides UTF-8
+_LIKE_1251 = ("kz1048", "ptcp154")  # Kazakh code pages, which have Russian at the same bytes
 _UTF8_LETTERS = re.compile(rb"(?:[\xc2-\xdf][\x80-\xbf]){2}")  # in Windows-1251, junk like РїРё
 
 
@@ -31,9 +33,9 @@ _UTF8_LETTERS = re.compile(rb"(?:[\xc2-\xdf][\x80-\xbf]){2}")  # in Windows-1251
 class File:
     """A path with the way to read it. Every reader takes one in place of a path.
 
-    `encoding` is needed for anything but Unicode and Windows-1251. `columns` maps wugless's names
-    to the file's, as in {"lexeme": "verb"}. `decimal` settles whether 1,234 and 1.234 are thousands
-    or fractions.
+    `encoding` is needed for anything but Unicode, Windows-1251 and Mac Cyrillic. `columns` maps
+    wugless's names to the file's, as in {"lexeme": "verb"}. `decimal` settles whether 1,234 and
+    1.234 are thousands or fractions.
     """
 
     path: str | Path
@@ -93,10 +95,10 @@ def blocks(source: FileSource, limit: int | None = None) -> Iterator[str]:
     """The text in blocks of whole lines, each line ending in \\n, up to `limit` bytes in all."""
     file = File.of(source)
     with opened(file) as stream:
-        found = None if file.encoding else _encoding(stream.read(_HEAD))
+        found = "" if file.encoding else _encoding(stream.read(_HEAD))
         stream.seek(0)
         try:
-            encoding = codecs.lookup(file.encoding or str(found)).name
+            encoding = codecs.lookup(file.encoding or found).name
             text = io.TextIOWrapper(stream, "utf-8-sig" if encoding == "utf-8" else encoding)
         except LookupError:
             raise InputError(f"Unknown encoding '{file.encoding}'.") from None
@@ -111,30 +113,24 @@ def blocks(source: FileSource, limit: int | None = None) -> Iterator[str]:
             limits.within(limit or size, size, "bytes", file)
             if isinstance(stream, gzip.GzipFile) and size > limits.FREELY_UNPACKED:
                 limits.within(limits.MAX_PACKING, size // packed, "times its packed size", file)
-            if found == _CYRILLIC and _UTF8_LETTERS.search(block.encode(found)):
+            if found in _CYRILLIC and _UTF8_LETTERS.search(block.encode(found)):
                 raise InputError(
-                    f"{file} seems to mix UTF-8 with Windows-1251. Save it all in one encoding, "
-                    "or name that with --encoding."
+                    f"{file} seems to mix UTF-8 with {_CYRILLIC[found]}. Save it all in one "
+                    "encoding, or name that with --encoding."
                 )
             yield block
-    if found == _CYRILLIC:
-        log.info(f"Read {file.name} as Windows-1251. If it is not, give --encoding.")
+    if found in _CYRILLIC:
+        log.info(f"Read {file.name} as {_CYRILLIC[found]}. If it is not, give --encoding.")
 
 
 def _encoding(head: bytes) -> str:
-    """chardet's answer if it is UTF-16 or Windows-1251, and else UTF-8, which refuses the others.
+    """chardet's answer if the manual promises it, and else UTF-8, which refuses the others.
 
-    chardet must be free to name any encoding. Offered only these three, it takes Greek, Spanish
-    and KOI8-R alike for Windows-1251.
+    chardet must be free to name the others. Offered only the promised ones, it takes Greek,
+    Spanish and KOI8-R alike for Windows-1251.
     """
-    found = chardet.detect(head, compat_names=False)["encoding"] or "utf-8"
-    if found.startswith("utf-16"):
-        return found
-    # Several Cyrillic code pages share most of their letters, and chardet may name any of them.
-    is_cyrillic = head.decode(found, "replace") == head.decode(_CYRILLIC, "replace")
-    if is_cyrillic and len(head) - len(head.decode("ascii", "ignore")) >= _FEWEST_LETTERS:
-        return _CYRILLIC
-    return "utf-8"
+    found = chardet.detect(head, compat_names=False, exclude_encodings=_LIKE_1251)["encoding"]
+    return found if found in _PROMISED else "utf-8"
 
 
 def lines(source: FileSource, limit: int | None = None) -> Iterator[str]:
