@@ -6,7 +6,7 @@ BOOTSTRAP := $(filter .uv/bin/uv,$(UV))
 .PHONY: gaps test lint
 
 gaps: $(BOOTSTRAP)
-	$(UV) run wugless gaps
+	$(UV) run --no-dev wugless gaps
 
 test: $(BOOTSTRAP)
 	$(UV) run pytest -n auto --dist loadfile
