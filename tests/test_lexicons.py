@@ -149,3 +149,9 @@ def test_a_tag_that_is_constant_within_a_lexeme_is_an_attribute(write):
     assert nouns.count.tolist() == [[9, 3], [8, 1]]
     assert nouns.attribute("gender").tolist() == ["fem", "masc"]
     assert wl.data.count(words, paradigms=table, pos="ADJ").cells == ("masc.sg", "fem.sg")
+
+
+@pytest.mark.parametrize("line", ["ir,voy,V;1;SG", 'ir;voy;"V;1;SG"', '"ir"\t"voy"\t"V;1;SG"'])
+def test_unimorph_saved_by_a_spreadsheet_is_named(write, line):
+    with pytest.raises(wl.InputError, match="looks like a UniMorph file"):
+        wl.data.count(write("voy 5\nva 9\n"), paradigms=write(f"{line}\n" * 2, "spa.csv"))

@@ -195,6 +195,12 @@ def test_any_ngram_file_is_read_exactly(write, version, grams):
     assert (dict(words.tokens), words.floor) == (expected, 40)
 
 
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_ngrams_with_spaces_at_the_ends_of_lines(write, version):
+    text = ngram_file({"go": {1990: 30, 1991: 20}}, version).replace("\n", " \n")
+    assert Corpus(write(text)).count().tokens == {"go": 50}
+
+
 def test_googles_floor_is_over_all_years(write):
     grams = {"хожу": {1980: 35, 2001: 7}, "ходит": {2001: 90}, "ходишь": {1980: 60}}
     path = write(ngram_file(grams, 3))

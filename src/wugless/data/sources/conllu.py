@@ -13,7 +13,7 @@ FIELD = r"[^\t\n]*+"
 _STANDARD = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 _DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)")
 _ANY_ID = "[0-9][0-9.-]*+"
-_NO_TOKEN = r"#|[ \t]*+\n|\Z"
+_NO_TOKEN = r"#|```|[ \t]*+\n|\Z"
 _WORD_ID = "[0-9]++"  # 1-2 is a multiword token, and 1.1 an empty node
 
 

@@ -33,7 +33,7 @@ def kind_of(file: File) -> str:
     head = first_lines(file)
     if file.suffix in conllu.SUFFIXES or conllu.is_treebank(head):
         return TREEBANK
-    if head and all(re.fullmatch(ngrams.LINE, line) for line in head[:3]):
+    if head and all(re.fullmatch(ngrams.LINE, line.rstrip()) for line in head[:3]):
         return NGRAMS
     headers = headers_in(head)
     if any(names >= paralex_package.FORM_COLUMNS for names in headers):

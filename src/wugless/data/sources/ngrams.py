@@ -16,7 +16,7 @@ FLOOR = 40  # n-grams with fewer matches in all years together are left out
 _YEAR = r"\t[12][0-9]{3}(?:,[0-9]{1,12}+,[0-9]++|\t[0-9]{1,12}+(?:\t[0-9]++){1,2}+)"
 LINE = rf"[^\t\n]++(?:{_YEAR})++"
 _RUN = re.compile(r"([^\t\n]*+)(.*+\n(?:\1\t.*+\n)*+)")  # the lines of one n-gram
-_WELL_FORMED = re.compile(rf"(?:[^\t\n]*+(?:{_YEAR})++\n)++")
+_WELL_FORMED = re.compile(rf"(?:[^\t\n]*+(?:{_YEAR})++[ \t]*+\n)++")
 _MATCHES = re.compile(r"\t([0-9]++)[\t,]([0-9]++)(?:,|\t.*+)")
 _TAGGED = re.compile(
     r"_(?:NOUN|VERB|ADJ|ADV|PRON|DET|ADP|NUM|CONJ|PRT|X|ROOT|START|END|\.)(?:[_ ]|$)"

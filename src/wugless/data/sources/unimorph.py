@@ -13,6 +13,9 @@ from wugless.data.text_file import COMMENTS, File, blocks, first_lines, log, nfc
 from wugless.errors import InputError
 
 _LINE = re.compile(r"[^\t]+\t[^\t]*\t[A-Z0-9][^\t;]*(?:[;|][^\t;]+)+(?:\t.*)?")
+_RESAVED = re.compile(
+    r'(?:[^\t]+[,;]"?|.+\t")[A-Z][A-Z.]*+(?:;[A-Z0-9.+]++)++"?'
+)  # by a spreadsheet
 _VARIANTS = r"[^\s,/]+(?:\s*[,/]\s*[^\s,/]+)+"  # of one word each
 _PART_OF_SPEECH = re.compile(r"N|PROPN|ADJ|PRO|CLF|ART|DET|V|V\.\w+|ADV|AUX|ADP|NUM")
 _PERSON_OR_NUMBER = ("1", "2", "3", "SG", "DU", "PL")
@@ -27,7 +30,13 @@ OTHER_TAGS = "tags"
 def is_unimorph(file: File) -> bool:
     if file.suffix in WORKBOOKS:
         return False
-    first = next((line for line in first_lines(file) if line.strip().count("\t") > 1), "")
+    head = first_lines(file)
+    if head and all(map(_RESAVED.fullmatch, head)):
+        raise InputError(
+            f"{file.name} looks like a UniMorph file, but that has tabs between its lemma, form "
+            "and tags, and no quotation marks. Save it so."
+        )
+    first = next((line for line in head if line.strip().count("\t") > 1), "")
     return _LINE.fullmatch(first) is not None
 
 
