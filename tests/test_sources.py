@@ -230,8 +230,9 @@ def test_a_sheet_is_filled_from_google(cli, write):
     Path("s.csv").write_text(
         "stem,form,count,floor,n\nблог,блогить,,,007\nNA,бложить,,,\n", "utf-8"
     )
-    outcome = cli("data", "fill", "s.csv", part, "--years", "2000-", "--out", "f.csv")
-    assert "1 of the corpus's 2 parts" in outcome.err
+    command = "data", "fill", "s.csv", part, "--years", "2000-", "--out", "f.csv"
+    assert "1 of the corpus's 2 parts" in cli(*command).err
+    cli(*command, "--floor", "40")
     rows = Path("f.csv").read_text("utf-8-sig").split()
     assert rows == ["stem,form,count,floor,n", "блог,блогить,91,40,007", "NA,бложить,0,40,"]
     cut = write(ngram_file(grams, 2) * 2 + "блогить\t20")

@@ -9,7 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
-from wugless.data.text_file import File, blocks, log
+from wugless.data.text_file import File, blocks
 from wugless.errors import InputError
 
 FLOOR = 40  # n-grams with fewer matches in all years together are left out
@@ -79,7 +79,7 @@ def _check(run: re.Match[str], file: File, first_row: int) -> None:
         )
 
 
-def warn_of_absent_parts(files: Sequence[File]) -> None:
+def refuse_absent_parts(files: Sequence[File]) -> None:
     """Google cuts a corpus into parts. A form in a part that is not given would count as rare."""
     numbered = list(filter(None, (re.match(r"\d-\d{5}-of-(\d{5})", file.name) for file in files)))
     if numbered and len(numbered) < int(numbered[0][1]):
@@ -90,4 +90,7 @@ def warn_of_absent_parts(files: Sequence[File]) -> None:
         parts = "the words of one part"
     else:
         return
-    log.warning(f"Warning: only {parts} are given. Forms in the others count as absent.")
+    raise InputError(
+        f"Only {parts} are given, so forms in the others would count as absent. Give all the "
+        f"parts or, if these are all that could hold your forms, --floor {FLOOR}."
+    )

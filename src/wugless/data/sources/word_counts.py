@@ -77,7 +77,8 @@ class Corpus:
             raise InputError(f"--years is for {NGRAMS}.")
         if self.scale.corpus_size is not None and {TREEBANK, NGRAMS} & set(kinds):
             raise InputError(f"--corpus-size is for frequencies per million; {source} has tokens.")
-        ngrams.warn_of_absent_parts(files)
+        if self.floor is None:
+            ngrams.refuse_absent_parts(files)
         alphabet = Alphabet()
 
         def spellings(words: list[str]) -> list[str]:
@@ -92,14 +93,14 @@ class Corpus:
         for file, kind in zip(files, kinds, strict=True):
             floors.add(self._add(file, kind, spellings, tokens))
         limits.within(limits.MAX_COUNT, max(tokens.values(), default=0), "tokens of a form", source)
-        if self.floor is not None:
-            return WordCounts(tokens, self.floor, source, alphabet, in_part=False)
-        if len(floors) > 1:
+        if self.floor is None and len(floors) > 1:
             log.warning(
                 f"Warning: the files' least counts run from {min(floors):,} to {max(floors):,}. "
                 "They are taken as parts of one list. If they are different corpora, give --floor."
             )
-        return WordCounts(tokens, min(floors), source, alphabet, in_part=self.years is not None)
+        floor = min(floors) if self.floor is None else self.floor
+        in_part = self.years is not None and floor == ngrams.FLOOR
+        return WordCounts(tokens, floor, source, alphabet, in_part)
 
     def _add(self, file: File, kind: str, spellings: Chooser, tokens: Counter[str]) -> int:
         """Add one file's words to `tokens`, and give its floor."""
