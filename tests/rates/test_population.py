@@ -239,6 +239,7 @@ def test_an_experiment_saved_without_item_slopes_opens_as_it_was_fitted(tmp_path
     with h5py.File(tmp_path / "fit.nc", "r+") as file:
         record = json.loads(file.attrs["wugless"])
         del record["spec"]["item_slopes"]
+        file.attrs["wugless_format"] = 1
         file.attrs["wugless"] = json.dumps(record)
     old = wl.load(tmp_path / "fit.nc")
     pd.testing.assert_frame_equal(old.predict(trials), fit.predict(trials))

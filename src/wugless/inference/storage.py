@@ -65,18 +65,12 @@ def read(path: str | Path) -> Contents:
                 raise InputError(f"{path} was saved by a later wugless. Upgrade to open it.")
         tree = xr.load_datatree(path, engine="h5netcdf")
         record = json.loads(str(tree.attrs["wugless"]))
-        if issubclass(_model_class(record["model"]), models.Experiment):
-            record["spec"].setdefault("item_slopes", False)  # as fitted by wugless 0.1.0
         own = tree.children[_OWN]
         kind = _model_class(record["model"])
         spec = record["spec"]
         data = getattr(data_types, record["data"]).from_dataset(own["data"].to_dataset())
-        if tree.attrs["wugless_format"] == 1 and issubclass(kind, models.Rates):
-            from wugless.models.formulas.format_1 import migrated
-
-            spec["formula"], data = migrated(spec["formula"], spec["overdispersion"], data, tree)
-        if tree.attrs["wugless_format"] == 1 and issubclass(kind, models.Gaps):
-            spec["attributes"] = [as_labels(data, name) for name in spec["attributes"]]
+        if tree.attrs["wugless_format"] == 1:
+            spec, data = _from_format_1(kind, spec, data, tree)
         return Contents(
             model=_rebuild(kind, spec),
             data=data,
@@ -92,6 +86,21 @@ def read(path: str | Path) -> Contents:
         raise
     except (OSError, LookupError, ValueError, TypeError, AttributeError, RuntimeError) as error:
         raise InputError(f"{path} is not a whole fit saved by wugless.") from error
+
+
+def _from_format_1(
+    kind: type, spec: dict[str, Any], data: Any, tree: xr.DataTree
+) -> tuple[dict[str, Any], Any]:
+    """The settings and data with which today's model is the one that was fitted."""
+    if issubclass(kind, models.Experiment):
+        spec.setdefault("item_slopes", False)
+    if issubclass(kind, models.Gaps):
+        spec["attributes"] = [as_labels(data, name) for name in spec["attributes"]]
+    if issubclass(kind, models.Rates):
+        from wugless.models.formulas.format_1 import migrated
+
+        spec["formula"], data = migrated(spec["formula"], spec["overdispersion"], data, tree)
+    return spec, data
 
 
 def _model_class(name: str) -> type:
