@@ -89,6 +89,7 @@ def test_help_loads_no_numerical_library():
         (["gaps", "--floor", 10**30], "over the limit"),
         (["calibrate", "rates", "--draws", 10**9], "draws must be"),
         (["experiment", "--draws", 10**7, "--chains", 1000], "GB of memory"),
+        (["experiment", "--tune", 10**7, "--chains", 1000], "GB of memory"),
         (["maxent", "table-2", "--draws", 10**7, "--chains", 1000], "GB of memory"),
     ],
 )

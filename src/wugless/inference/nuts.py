@@ -100,12 +100,13 @@ def constants(model: "pm.Model", settings: Settings) -> xr.DataTree:
 
 
 def _refuse_too_many_draws(settings: Settings, parameters: int) -> None:
-    """nutpie sets aside room for every draw, and aborts the process if there is none."""
-    needed = 8 * _COPIES * settings.chains * settings.draws * (parameters + _STATISTICS)
+    """nutpie sets aside room for every step, tuning too, and aborts if there is none."""
+    steps = settings.tune + _COPIES * settings.draws
+    needed = 8 * settings.chains * steps * (parameters + _STATISTICS)
     memory = psutil.virtual_memory().total
     if needed > memory:
         raise InputError(
-            f"{settings.chains:,} chains of {settings.draws:,} draws of {parameters:,} parameters "
-            f"need about {needed / 1e9:,.0f} GB of memory, and this machine has "
-            f"{memory / 1e9:,.0f} GB. Take fewer draws or chains."
+            f"With {parameters:,} parameters, these settings need about {needed / 1e9:,.0f} GB of "
+            f"memory, and this machine has {memory / 1e9:,.0f} GB. Take fewer draws, tuning steps "
+            "or chains."
         )
