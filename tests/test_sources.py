@@ -160,6 +160,18 @@ def test_lists_with_headers_rates_and_several_words(write):
         tokens("ёж 9000000\n", corpus_size=2e7)
 
 
+def test_the_parts_of_a_list_are_told_from_different_corpora(write):
+    head = write("the 90\ncat 50\n", "head.txt")
+    words = Corpus([head, write("The 7\ndog 5\n")]).count()
+    assert (words.tokens["the"], words.floor) == (97, 5)
+    corpora = [head, write("the 7\ndog 5\n")]
+    with pytest.raises(wl.InputError, match="different corpora"):
+        Corpus(corpora).count()
+    assert Corpus(corpora, floor=1).count().tokens["the"] == 97
+    whole = [write("the 9\ncat 1\n", "a.txt"), write("the 7\ndog 1\n")]
+    assert Corpus(whole).count().tokens["the"] == 16
+
+
 def test_the_opencorpora_list(reference):
     words = Corpus(reference / "corpora/opencorpora-unigrams.txt").count()
     assert (words.tokens["в"], words.tokens["и"]) == (1287, 1073)

@@ -11,12 +11,23 @@ from wugless.data.frequencies import UNKNOWN, Scale
 from wugless.data.sources import conllu, frequency_list, ngrams, paralex
 from wugless.data.sources.alphabet import Alphabet
 from wugless.data.sources.diacritics import standard
-from wugless.data.sources.file_kinds import LIST, NGRAMS, PARALEX, TREEBANK, expanded, kind_of
+from wugless.data.sources.file_kinds import (
+    LIST,
+    NGRAMS,
+    PARALEX,
+    TABLE,
+    TREEBANK,
+    expanded,
+    kind_of,
+)
 from wugless.data.sources.frequency_list import Entries, Layout
 from wugless.data.sources.selection import Files, name_of
 from wugless.data.tables import read_table
-from wugless.data.text_file import File, first_lines, log
+from wugless.data.text_file import File, first_lines
 from wugless.errors import InputError
+
+_SAMPLE = 1_000  # words from the head of each file
+_MOST_REPEATED = 0.05  # of those, among the parts of one list
 
 # Takes folded words, and gives the spelling to count each under: an empty one to pass it over.
 type Chooser = Callable[[list[str]], list[str]]
@@ -89,21 +100,23 @@ class Corpus:
             return choose(text.split("\n"))
 
         tokens: Counter[str] = Counter()
+        entries: Counter[str] = Counter()
         floors = set()
         for file, kind in zip(files, kinds, strict=True):
-            floors.add(self._add(file, kind, spellings, tokens))
+            own: set[str] = set()
+            floors.add(self._add(file, kind, spellings, tokens, own))
+            entries.update(own)
         limits.within(limits.MAX_COUNT, max(tokens.values(), default=0), "tokens of a form", source)
-        if self.floor is None and len(floors) > 1:
-            log.warning(
-                f"Warning: the files' least counts run from {min(floors):,} to {max(floors):,}. "
-                "They are taken as parts of one list. If they are different corpora, give --floor."
-            )
+        if self.floor is None and max(floors) > 1:
+            _refuse_different_corpora(kinds, entries, source)
         floor = min(floors) if self.floor is None else self.floor
         in_part = self.years is not None and floor == ngrams.FLOOR
         return WordCounts(tokens, floor, source, alphabet, in_part)
 
-    def _add(self, file: File, kind: str, spellings: Chooser, tokens: Counter[str]) -> int:
-        """Add one file's words to `tokens`, and give its floor."""
+    def _add(
+        self, file: File, kind: str, spellings: Chooser, tokens: Counter[str], entries: set[str]
+    ) -> int:
+        """Add one file's words to `tokens`, and its first few to `entries`. Give its floor."""
         if kind == NGRAMS:
             for part in ngrams.ngram_counts(file, spellings, ngrams.year_range(self.years)):
                 tokens.update(part)
@@ -111,6 +124,7 @@ class Corpus:
             return ngrams.FLOOR
         least = limits.MAX_COUNT
         for words, counts in self._entries(file, kind):
+            entries.update(words[: _SAMPLE - len(entries)])
             least = min(least, int(counts.min(initial=least)))
             for word, count in zip(spellings(words), counts.tolist(), strict=True):
                 if word and UNKNOWN in (count, tokens[word]):
@@ -133,3 +147,15 @@ class Corpus:
             yield from frequency_list.streamed(file, layout, self.scale)
         else:
             yield frequency_list.tabled(read_table(file), self.scale)
+
+
+def _refuse_different_corpora(kinds: list[str], entries: Counter[str], source: str) -> None:
+    """The parts of one list have different words. `entries` has the number of files with each."""
+    repeated = [word for word, files in entries.items() if files > 1]
+    mixed = len({LIST if kind == TABLE else kind for kind in kinds}) > 1
+    if mixed or len(repeated) > _MOST_REPEATED * len(entries):
+        raise InputError(
+            f"{source} are different corpora, and not all of them list their rarest words, so "
+            "their counts cannot be added exactly. Count each apart, or give --floor with the "
+            "least sum to trust: 1 if every word is listed."
+        )
