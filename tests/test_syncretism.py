@@ -4,6 +4,8 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+import pytensor
+import pytensor.tensor as pt
 import pytest
 from count_tables import assert_same, random_forms, tallied
 from hypothesis import given
@@ -236,6 +238,13 @@ def test_a_long_table_that_repeats_a_spellings_count_has_it_once():
     assert counts.attribute("defective").tolist() == ["", "", "gen"]
 
 
+def test_cells_are_syncretic_whether_or_not_they_have_tokens():
+    table = long_table([60, 100, 100, 80, 40, 15, 70, 0])
+    unused = table[:3].assign(lexeme="mora", form=["mora", "morae", "morae"], count=[9, 0, 0])
+    counts = wl.data.read_counts(pd.concat([table, unused]))
+    assert wl.models.Gaps(cell="gen").informative(counts).tolist() == [False, True, True, False]
+
+
 def test_a_long_table_that_splits_it_keeps_its_split():
     counts = wl.data.read_counts(long_table([60, 70, 30, 80, 40, 15, 70, 0]))
     assert counts.count[0].tolist() == [60, 70, 30]
@@ -248,3 +257,23 @@ def test_a_long_table_with_ranges_must_mark_its_syncretic_cells():
         wl.data.read_counts(table)
     marked = table.assign(syncretic=["", "a", "a", *[""] * 5])
     assert wl.data.read_counts(marked).total.tolist() == [160, 135, 70]
+
+
+def test_cells_that_no_lexeme_tells_apart_are_sampled_by_a_shear():
+    rng = np.random.default_rng(3)
+    true = rng.multinomial(500, rng.dirichlet(30 * SHARES, 40))
+    table = pd.DataFrame(true, columns=CELLS).assign(lexeme=range(40), simulated="yes")
+    table["gen"] = table["dat"] = true[:, 2] + true[:, 3]
+    counts = wl.data.read_counts(table.assign(gen_syncretic="x", dat_syncretic="x"))
+    assert counts.syncretism.inseparable(counts.upper > 0).tolist() == [0, 1, 2, 2]
+
+    model = wl.models.Paradigms().build(counts)
+    transform = model.rvs_to_transforms[model["logit"]]
+    free = pt.vector()
+    logit = transform.backward(free)
+    both = pytensor.function([free], [logit, transform.forward(logit)], mode="FAST_COMPILE")
+    point = rng.normal(0, 2, 3)
+    assert both(point)[0].sum() == pytest.approx(0, abs=1e-12)
+    assert both(point)[1] == pytest.approx(point)
+    jacobian = approx_fprime(point, lambda x: both(x)[0])
+    assert np.linalg.det(jacobian.T @ jacobian) == pytest.approx(1, abs=1e-5)

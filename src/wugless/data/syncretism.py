@@ -68,6 +68,25 @@ class Syncretism:
             return np.zeros((3, 0, self.first.shape[1]), np.int64)
         return np.stack([self.first, self.lower, self.upper])
 
+    def inseparable(self, attested: NDArray[np.bool_]) -> NDArray[np.int64]:
+        """For each cell, the first one from which hardly any lexeme tells it apart.
+
+        That is, under 10 lexemes and under a tenth of them. Latin's dative and ablative plural are
+        such cells. A lexeme in which neither cell is `attested` says nothing about their split.
+        """
+        few = min(10, len(self.first) / 10)
+        groups = np.arange(self.first.shape[1])
+        leaders: list[int] = []
+        seldom_alone = (attested & ~self.mask).sum(axis=0) < few
+        for cell in np.flatnonzero(seldom_alone & self.mask.any(axis=0)):
+            differ = self.first[:, leaders] != self.first[:, [cell]]
+            apart = (differ & (attested[:, leaders] | attested[:, [cell]])).sum(axis=0)
+            if (apart < few).any():
+                groups[cell] = leaders[apart.argmin()]
+            else:
+                leaders.append(cell)
+        return groups
+
     def pooled(self, values: NDArray) -> NDArray:
         """`values` with each set's sum in its first cell, and 0 in its others."""
         lexeme, cell = np.nonzero(~self.leads)

@@ -23,6 +23,7 @@ from wugless.models.conjugate import Conjugate
 from wugless.models.dirichlet_multinomial import factors, included, informative, log_probability
 from wugless.models.gap_checks import gap_statistics
 from wugless.models.paradigm_tables import paper_prior_tables, paradigm_table
+from wugless.models.priors import Prior
 from wugless.models.replicates import with_counts
 
 if TYPE_CHECKING:
@@ -115,7 +116,7 @@ class Paradigms(Model[Counts]):
                 alpha = pt.as_tensor(prior_counts(spec.plug_in(data), self.beta, "mode"))
             else:
                 model.add_coord("stem_class", labels)
-                logit = self.prior("logit", dims="cell")[None]
+                logit = self._logit(fitted)[None]
                 if spec.analogy == "phonological":
                     sizes = np.bincount(classes[rows], minlength=len(labels))
                     logit = logit + _class_effects(logit, self.scale("class_sd"), sizes)
@@ -133,6 +134,16 @@ class Paradigms(Model[Counts]):
                 dims=("lexeme", "cell"),
             )
         return model
+
+    def _logit(self, fitted: Counts) -> Any:
+        """Add the cells' logits to the open model, in coordinates that suit the syncretism."""
+        from wugless.models.transforms import PooledZeroSum
+
+        groups = fitted.syncretism.inseparable(fitted.upper >= fitted.floor)
+        zero_sum = Prior.parse(str(self.priors["logit"])).family == "ZeroSumNormal"
+        if zero_sum and len(set(groups)) < len(groups):
+            return self.prior("logit", dims="cell", default_transform=PooledZeroSum(groups))
+        return self.prior("logit", dims="cell")
 
     def plug_in(self, data: Counts) -> Floats:
         """The paper's h⁰."""

@@ -45,13 +45,13 @@ def counted_once(rows: pd.DataFrame, source: str) -> pd.DataFrame:
         if _repeated(table, ["lexeme", "cell", spelling], "row") is False:
             key.append("row")
 
-    attested = table[table["tokens"] > 0]
-    same = attested.groupby([*key, "tokens"], sort=False)
+    # Rows with no tokens are joined too. Which cells are syncretic must not depend on the count.
+    same = table.groupby([*key, "tokens"], sort=False)
     form = np.arange(len(rows))
-    form[attested["row"]] = same["row"].transform("first")
+    form[table["row"]] = same["row"].transform("first")
     homograph = np.zeros(len(rows), bool)
-    homograph[attested["row"]] = same["lexeme"].transform("nunique") > 1
-    _note(attested[form[attested["row"]] != attested["row"]], source)
+    homograph[table["row"]] = same["lexeme"].transform("nunique") > 1
+    _note(table[(form[table["row"]] != table["row"]) & (table["tokens"] > 0)], source)
     return rows.assign(form=form, homograph=homograph)
 
 
