@@ -209,6 +209,15 @@ def test_a_subject_gets_the_candidates_that_only_others_chose():
     assert data.frequencies.tolist() == [2, 0, 0, 2]
 
 
+@pytest.mark.parametrize("shares", [(0.67, 0.33, 0.1, 0.9), (66.7, 33.3, 10, 90)])
+def test_shares_get_weights_but_no_intervals(shares):
+    rows = {"input": list("aabb"), "output": list("xyxy"), "frequency": shares}
+    table = pd.DataFrame(rows).assign(One=[0, 1, 0, 0], Two=[0, 0, 1, 0])
+    assert wl.models.MaxEnt().map(table)["One"] == pytest.approx(np.log(2), abs=0.05)
+    with pytest.raises(wl.InputError, match="proportions or percentages"):
+        wl.fit(wl.models.MaxEnt(), table)
+
+
 def test_a_data_frame_is_fitted_and_predicted():
     frame = pd.DataFrame(
         {"input": "k", "output": ["ki", "ci"], "frequency": [100, 900], "A": [1, 0]}

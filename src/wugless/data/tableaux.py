@@ -123,6 +123,13 @@ class Tableaux:
         return np.add.reduceat(self.frequencies, self.starts[:-1])
 
     @property
+    def holds_shares(self) -> bool:
+        """Whether there are fractions, and every tableau adds up to about 1, or to about 100."""
+        totals = self.totals[self.totals > 0]
+        normalized = any(np.allclose(totals, whole, rtol=0.025) for whole in (1, 100))
+        return normalized and bool((self.frequencies % 1).any())
+
+    @property
     def repeats(self) -> NDArray[np.int64]:
         """For each tableau, how many earlier ones of its group have the same input."""
         keys = pd.DataFrame({"input": self.inputs, "group": self.groups or ""})

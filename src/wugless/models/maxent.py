@@ -155,6 +155,11 @@ class MaxEnt(Model[Tableaux]):
                 f"{data.source} is past the limit of {MAX_SAMPLED} constraints for sampling. "
                 "Use --map-only, or `map_table`."
             )
+        if data.holds_shares:
+            raise InputError(
+                f"{data.source} has proportions or percentages, and an interval depends on how "
+                "many tokens lie behind them. Give numbers of tokens, or use --map-only."
+            )
         group, labels = pd.factorize(np.array(self._labels(data)))
         rows = Contrasts.of(data, group)
         centre = rows.mode(mean, sd, interior=True)
