@@ -94,6 +94,13 @@ def test_schemas_can_describe_a_rhyme():
     assert support.to_dict() == {"splʌŋ": 3, "splɪŋd": 2}
 
 
+@pytest.mark.parametrize(("plain", "affix"), [("dripi", "-i"), ("dripsi", "-si")])
+def test_a_changed_stem_keeps_its_affricate(plain, affix):
+    pairs = pd.DataFrame({"input": ["blik", "drip"], "output": ["blitsi", plain]})
+    grammar = wl.learners.Schemas().learn(pairs)
+    assert grammar.alternations(["zuk"])["affix"].tolist() == [affix]
+
+
 def test_a_boundary_mark_overrides_the_length_of_the_stem():
     pairs = read(["lub", "rub", "top"], ["lubl+u", "rubl+u", "top+u"])
     table = Schemas().learn(pairs).alternations(["lub", "top"])

@@ -31,6 +31,14 @@ def test_the_sheet_spells_the_competing_forms():
         wl.data.loan_forms(["кино"])
 
 
+def test_a_final_consonant_may_have_several_letters():
+    finals = {"blog": "g", "flesh": "sh", "duch": "ch", "matʃ": "tʃ", "bankʲ": "kʲ", "kot͡s": "t͡s"}
+    finals["klik-"] = "k"
+    table = pd.DataFrame({"stem": list(finals), "suffix": "i", "palatalized": "no", "count": 9})
+    words = wl.data.read_loans(table).words
+    assert dict(zip(words["stem"], words["final"], strict=True)) == finals
+
+
 def test_absent_rows_are_not_found_and_empty_counts_unknown():
     rows = [("лок", "-ик", "yes", 9), ("лок", "ok", "no", None), ("спам", "ik", "no", 3)]
     table = pd.DataFrame(rows, columns=["stem", "suffix", "palatalized", "count"])

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
 LABELS = ("stem", "final", "penultimate", "word_class", "suffix")
 MAX_FLOOR = 100_000
+# A digraph, two tied letters or one letter, with any diacritics: sh, tʃ, k͡p, kʲ. Then a hyphen.
+_DIGRAPHS = "ch|sh|zh|kh|gh|th|ph|cz|sz|rz|cs|zs|ts|dz|dž|dź|dż|tʃ|dʒ|tɕ|dʑ|tʂ|dʐ"
+_LAST_SOUND = f"((?:{_DIGRAPHS}|.[\u0361\u035c].|[^-])[\u02b0-\u036f'’]*)-?$"
 _COUNTS = ["plain", "palatalized"]
 _FLOORS = ["plain_floor", "palatalized_floor"]
 
@@ -141,7 +144,8 @@ def _labels(table: Table) -> pd.DataFrame:
     classes = {suffix: name for name, suffixes in WORD_CLASSES.items() for suffix in suffixes}
     russian = stems.str.contains(CYRILLIC).all()
     rows["word_class"] = rows["suffix"].map(classes).fillna("verb") if russian else "word"
-    rows["final"], rows["penultimate"] = stems.str[-1], "any"
+    rows["final"] = stems.str.extract(_LAST_SOUND, expand=False).fillna(stems.str[-1])
+    rows["penultimate"] = "any"
     if russian and not (table.find("final") and table.find("penultimate")):
         for row, stem in stems.drop_duplicates().items():
             try:

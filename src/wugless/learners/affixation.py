@@ -7,6 +7,8 @@ from wugless.data.pairs import Pairs
 from wugless.data.segments import Word
 from wugless.learners.change import Change, parse, shared_start
 
+_UNTIED = (("t", "s"), ("d", "z"), ("t", "ʂ"), ("d", "ʐ"))
+
 
 class Form(NamedTuple):
     """An input, what became of it, and the affix; all read towards the affix."""
@@ -29,6 +31,9 @@ class Form(NamedTuple):
 class Affixation:
     """The stem of an output is as long as the input, unless a + in the data says otherwise.
 
+    A changed stem does not end within an affricate that is written as two segments: blik → blitsi
+    has the affix -i, unless unchanged stems take -si too.
+
     Where prefixes outnumber suffixes, every `Form` is mirrored, so the affix always comes last.
     """
 
@@ -39,6 +44,11 @@ class Affixation:
         kinds = Counter(change.kind for change in changes if change.new)
         self.prefixing = kinds["prefix"] > kinds["suffix"]
         self._marked: dict[Change, int] = {}
+        self._after_unchanged = {
+            self.turn(product)[len(source) :]
+            for source, product in words
+            if self.turn(product)[: len(source)] == self.turn(source)
+        }
         self.forms = []
         boundaries = pairs.boundaries or [None] * len(pairs)
         for (source, product), change, at in zip(words, changes, boundaries, strict=True):
@@ -63,9 +73,19 @@ class Affixation:
     def split(self, source: Word, product: Word, length: int | None = None) -> Form:
         if length is None and self._marked:
             length = self._marked.get(parse(source, product)[0])
-        at = len(source) if length is None else len(product) - length
+        base = self.turn(source)
         turned = self.turn(product)
-        return Form(self.turn(source), turned[:at], turned[at:])
+        at = self._end_of_stem(base, turned) if length is None else len(product) - length
+        return Form(base, turned[:at], turned[at:])
+
+    def _end_of_stem(self, base: Word, product: Word) -> int:
+        at = len(base)
+        across = self.turn(product[at - 1 : at + 1])
+        if across not in _UNTIED or product[at - 1] == base[-1]:
+            return at
+        if product[at:] in self._after_unchanged:
+            return at
+        return at + 1
 
     def join(self, form: Form) -> Word:
         return self.turn(form.stem + form.affix)

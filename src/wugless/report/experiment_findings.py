@@ -91,7 +91,8 @@ def _answer(effects: pd.DataFrame, rates: pd.DataFrame, suffix: str) -> list[str
         *answer,
         f"A subject's use of -{suffix} after other consonants correlates {overall} with their "
         f"palatalization; within a language, {within}.",
-        f"That use correlates {changed} with k→či and {unchanged} with k→ki, {verdict}.",
+        f"That use correlates {changed} with palatalized velars (the paper's k→či) and "
+        f"{unchanged} with unchanged ones (k→ki), {verdict}.",
     ]
 
 
