@@ -81,6 +81,14 @@ def test_a_total_beside_an_allative():
     assert counts.attributes.shape[1] == 0
 
 
+def test_lexemes_that_differ_in_case_are_one_unless_they_share_a_cell():
+    table = pd.DataFrame({"lexeme": ["Essen", "essen", "Haus"], "cell": ["sg", "pl", "sg"]})
+    table["count"] = [9, 4, 7]
+    assert wl.data.read_counts(table).count.tolist() == [[9, 4], [7, 0]]
+    table.loc[3] = ["essen", "sg", 2]
+    assert wl.data.read_counts(table).count.tolist() == [[9, 0], [2, 4], [7, 0]]
+
+
 def test_every_cell_that_was_read_is_named():
     cells = [f"cell{k}" for k in range(40)]
     assert ", ".join(cells) in str(wl.data.Counts.exact(np.ones((1, 40)), cells=cells))

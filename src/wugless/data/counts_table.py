@@ -15,6 +15,7 @@ from wugless.data.flags import is_simulated
 from wugless.data.frequencies import Scale
 from wugless.data.limits import paradigm_size
 from wugless.data.point_values import point_values
+from wugless.data.sources.notes import examples
 from wugless.data.table_layout import ROW_NAMES
 from wugless.data.table_output import write_table
 from wugless.data.tables import Table, TableSource, loosely, read_table, unified
@@ -129,12 +130,10 @@ def _long(table: Table, cells: Sequence[str] | None, scale: Scale) -> Counts:
     cell = table.labels("cell")
     cell = cell.map({name: header_of(name) for name in cell.unique()})
     table = replace(table, frame=table.frame.assign(**{str(cell.name): unified(cell)}))
-    row, lexemes = pd.factorize(table.labels("lexeme"))
+    table = _one_spelling_for_each_lexeme(table)
+    row, lexemes = pd.factorize(table.column("lexeme"))
     column, spelt = pd.factorize(table.column("cell"))
     names = spelt.tolist()
-    twins = lexemes[lexemes.str.casefold().duplicated(keep=False)]
-    if twins.size:
-        log.warning(f"Warning: {table.source} has lexemes that differ only in case: {twins[0]}, …")
     _check_size(len(lexemes), names, table)
     headers = {"count": "count"} | {detail: detail for detail in DETAILS if table.find(detail)}
     form = form_header(table)
@@ -155,6 +154,24 @@ def _long(table: Table, cells: Sequence[str] | None, scale: Scale) -> Counts:
     if (keep < 0).any():
         raise InputError(f"{table.source}: no rows for the cell '{cells[keep.argmin()]}'.")
     return counts.select([names[k] for k in keep])
+
+
+def _one_spelling_for_each_lexeme(table: Table) -> Table:
+    """Join lexemes that differ only in letter case, lest each lack the other's cells.
+
+    Where two of them have the same cell, as Essen and essen may, case tells this table's lexemes
+    apart.
+    """
+    lexeme = table.labels("lexeme")
+    folded = lexeme.str.casefold()
+    first = lexeme.groupby(folded).transform("first")
+    if first.equals(lexeme):
+        return table
+    if lexeme.groupby([folded, table.column("cell")]).nunique().max() > 1:
+        return table
+    joined = lexeme[first != lexeme].unique()
+    log.info(f"{table.source}: joined lexemes that differ only in letter case: {examples(joined)}.")
+    return replace(table, frame=table.frame.assign(**{str(lexeme.name): first}))
 
 
 def _constant_columns(table: Table, lexeme: Ints, form: str | None) -> pd.DataFrame:
