@@ -84,7 +84,7 @@ class Syncretism:
             if (apart < few).any():
                 groups[cell] = leaders[apart.argmin()]
             else:
-                leaders.append(cell)
+                leaders.append(int(cell))
         return groups
 
     def pooled(self, values: NDArray) -> NDArray:
