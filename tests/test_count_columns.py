@@ -17,7 +17,7 @@ AWKWARD = [
     "lexeme", "cell", "count", "gender", "Stem final", "defective", "form", "word", "row_names",
     "a", "a_lower", "a.lower", "a_syncretic", "cell:a", "lower:a", "attribute:a", "1sg", "NA",
     "None", "1", "007", "1,234", "1e3", "=1+1", "-ik", "'-ik", "'s", "@", "#", "sep=;", "```",
-    'say "no"', "a;b", "a\tb", "TRUE", "Unnamed: 0",
+    'say "no"', "a;b", "a\tb", "TRUE", "Unnamed: 0", "a-",
 ]  # fmt: skip
 NAMES = st.sampled_from(AWKWARD) | st.text("aя=,;\"'tʃ1-:._ ", min_size=1, max_size=5).filter(
     str.strip

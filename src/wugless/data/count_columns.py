@@ -147,13 +147,14 @@ def _values(text: pd.Series) -> np.ndarray:
 
 def headers_for(counts: Counts) -> Columns:
     """The headers under which a table reads back the same: plain names, wherever those would do."""
-    uses = Counter(map(loosely, (*counts.cells, *counts.attributes.columns)))
+    # The cells a and a- would share the header a_lower.
+    uses = Counter(loosely(f"{name}_") for name in (*counts.cells, *counts.attributes.columns))
     endings = tuple(f"_{detail}" for detail in DETAILS)
 
     def is_distinct(name: str) -> bool:
         looks_special = loosely(name).endswith(endings) or ":" in name
         is_number = numerals.numeric(pd.Series([name]))[0]
-        return uses[loosely(name)] == 1 and not looks_special and not is_number
+        return uses[loosely(f"{name}_")] == 1 and not looks_special and not is_number
 
     cells = {}
     for cell, unknown in zip(counts.cells, counts.unknown.all(axis=0), strict=True):
