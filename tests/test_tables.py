@@ -114,6 +114,11 @@ def test_cyrillic_code_pages_are_found(read, words, encoding):
     assert read(verbs(words).encode(encoding)).labels("lexeme").tolist() == words.split()
 
 
+def test_one_word_is_too_little_to_tell_a_code_page(read):
+    with pytest.raises(InputError, match="Name its encoding"):
+        read(verbs("הרשמי").encode("cp1255"))
+
+
 def test_frames_and_workbooks(tmp_path):
     assert_clean(read_table(FRAME))
     assert_clean(read_table(FRAME.set_index("word")))

@@ -25,6 +25,7 @@ _STRESS = re.compile("(?<=[а-яіїєґ])[\u0300\u0301]")
 _HEAD = 200_000  # bytes to tell an encoding by
 _CYRILLIC = {"cp1251": "Windows-1251", "mac-cyrillic": "Mac Cyrillic"}
 _PROMISED = {"utf-16", "utf-16-le", "utf-16-be", *_CYRILLIC}  # besides UTF-8
+_FEWEST_LETTERS = 20  # a word or two of Hebrew can pass for Russian
 _LIKE_1251 = ("kz1048", "ptcp154")  # Kazakh code pages, which have Russian at the same bytes
 _UTF8_LETTERS = re.compile(rb"(?:[\xc2-\xdf][\x80-\xbf]){2}")  # in Windows-1251, junk like РїРё
 
@@ -130,7 +131,10 @@ def _encoding(head: bytes) -> str:
     Spanish and KOI8-R alike for Windows-1251.
     """
     found = chardet.detect(head, compat_names=False, exclude_encodings=_LIKE_1251)["encoding"]
-    return found if found in _PROMISED else "utf-8"
+    too_short = found in _CYRILLIC and sum(byte > 127 for byte in head) < _FEWEST_LETTERS
+    if too_short or found not in _PROMISED:
+        return "utf-8"
+    return found
 
 
 def lines(source: FileSource, limit: int | None = None) -> Iterator[str]:
