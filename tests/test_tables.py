@@ -115,7 +115,7 @@ def test_cyrillic_code_pages_are_found(read, words, encoding):
 
 
 def test_one_word_is_too_little_to_tell_a_code_page(read):
-    with pytest.raises(InputError, match="Name its encoding"):
+    with pytest.raises(wl.InputError, match="Name its encoding"):
         read(verbs("הרשמי").encode("cp1255"))
 
 
