@@ -24,9 +24,8 @@ from wugless.inference.sampling import DiagnosticsWarning
 from wugless.models.experiment_effects import CHANGED, SCHEMAS, UNCHANGED
 
 NODES, WEIGHTS = np.polynomial.hermite_e.hermegauss(81)
-NULL_POPULATION = wl.simulate.Population.stated(
-    nonvelar_suffix=(0.4, 0.4), velar_suffix=(0.7, 0.7), palatalization=(0.6, 0.6), correlation=0
-)
+ALIKE = {"nonvelar_suffix": (0.4, 0.4), "velar_suffix": (0.7, 0.7), "palatalization": (0.6, 0.6)}
+NULL_POPULATION = wl.simulate.Population.stated(**ALIKE, correlation=0)
 
 
 def fitted(model, data, rng):
@@ -217,10 +216,11 @@ def compare_learners(rng):
 
 
 def power(rng):
-    """One of the command's runs, with 15 + 15 subjects and 24 items."""
+    """One of the command's runs, with 15 + 15 subjects and 24 items. No rates are correlated."""
+    people = wl.simulate.Population.stated(**ALIKE, correlation=0, suffix_correlation=0)
     seed = int(rng.integers(2**31))
-    table = wl.studies.power(NULL_POPULATION, items=[24], runs=1, seed=seed, jobs=1)
-    return table.set_index("effect").eval("power + wrong_sign").head(4).to_dict()
+    table = wl.studies.power(people, items=[24], runs=1, seed=seed, jobs=1)
+    return table.set_index("effect").eval("power + wrong_sign").to_dict()
 
 
 STUDIES = {
