@@ -11,8 +11,10 @@ RUNS = 10
 TRUTH = {"lapse": 0.05, "temperature": 1.0, "spread": 0.5}
 learners, design = wl.learners.named_learners(), wl.data.paper_design()
 
-for subjects, items in ((15, 96), (15, 24), (5, 24)):
-    table = wl.studies.learner_recovery(learners, items=items, subjects=subjects, seed=1, **TRUTH)
+for subjects, items, runs in ((15, 96, 50), (15, 24, 50), (5, 24, 100)):
+    table = wl.studies.learner_recovery(
+        learners, items=items, subjects=subjects, runs=runs, seed=1, **TRUTH
+    )
     print(f"{subjects} + {subjects} subjects, {items} items\n{table}\n", flush=True)
 
 winners, covered = [], []
