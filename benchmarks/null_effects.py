@@ -183,9 +183,9 @@ def maxent(rng):
 
 
 def leads(ranking):
-    """For each thing held out, whether the best is ahead by two standard errors."""
+    """For each thing held out, whether the best is ahead by more than the margin."""
     behind = ranking.table.groupby("held_out", sort=False).last()
-    return (-behind["elpd_diff"] > 2 * behind["dse"]).to_dict()
+    return (-behind["elpd_diff"] > behind["margin"]).to_dict()
 
 
 def compare_fits(rng):

@@ -16,7 +16,12 @@ from scipy.special import expit, logit, softmax
 
 import wugless as wl
 from wugless.inference.calibration import prior_draw
-from wugless.inference.standard_errors import independent_variance, outermost, shared_variance
+from wugless.inference.standard_errors import (
+    independent_variance,
+    margin,
+    outermost,
+    shared_variance,
+)
 from wugless.models import rate_contrasts
 from wugless.models.loan_population import StemRates, mean_shares
 from wugless.models.multilevel.population import OVER_NEW, mean_rate
@@ -303,3 +308,15 @@ def test_each_simulated_experiment_has_its_own_stems():
         taught.clear()
         study()
         assert len({frozenset(stems) for stems in taught}) >= 3
+
+
+@pytest.mark.parametrize("subjects", [4, 20])
+def test_the_margin_of_a_lead_is_that_of_a_t_test_over_subjects(subjects):
+    rng = np.random.default_rng(subjects)
+    subject = np.repeat(np.arange(subjects), 200)
+    values = rng.normal(size=subjects)[subject] + rng.normal(size=len(subject))
+    totals = np.bincount(subject, values)
+    interval = stats.ttest_1samp(totals, 0).confidence_interval()
+    expected = subjects * (interval.high - interval.low) / 2
+    assert margin(totals, values, []) == pytest.approx(expected)
+    assert margin(values, values, [subject]) == pytest.approx(expected, rel=1e-3)

@@ -12,6 +12,7 @@ from wugless.errors import InputError
 from wugless.inference.result import Fit
 from wugless.inference.standard_errors import (
     independent_variance,
+    margin,
     nested,
     outermost,
     shared_variance,
@@ -26,7 +27,8 @@ def compare(fits: Mapping[str, Fit], *, hold_out: str | None = None) -> pd.DataF
     """The fits from best to worst, unrounded.
 
     `elpd` is the expected log predictive density, and `elpd_diff` its distance below the best,
-    with standard errors `se` and `dse`. `p_loo` is the effective number of parameters.
+    with standard errors `se` and `dse`. `elpd_diff` ± `margin` is a 95% interval.
+    `p_loo` is the effective number of parameters.
     `unreliable` counts observations with a Pareto k above 0.7; `trusted` is the fit's diagnosis.
     With `hold_out`, as "item" or "subject", whole groups are left out in place of observations.
 
@@ -86,15 +88,17 @@ def _ranked(
     for name, loo in loos.items():
         single = singles[name]["elpd"]
         behind = loo["elpd"] - loos[best]["elpd"]
+        single_behind = single - singles[best]["elpd"]
         row = {
             "model": name,
             "elpd": loo["elpd"].sum(),
             "se": error(loo["elpd"], single),
             "p_loo": (loo["lppd"] - loo["elpd"]).sum(),
             "elpd_diff": behind.sum(),
-            "dse": error(behind, single - singles[best]["elpd"]),
+            "dse": error(behind, single_behind),
             "unreliable": (loo["k"] > _MAX_PARETO_K).sum(),
             "trusted": fits[name].diagnosis.ok,
+            "margin": margin(behind.to_numpy(), single_behind.to_numpy(), groupings),
         }
         rows.append(row)
     table = pd.DataFrame(rows).sort_values("elpd", ascending=False).set_index("model")

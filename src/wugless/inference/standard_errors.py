@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.special import stdtrit
 
 from wugless.data.counts import Floats
 
@@ -21,12 +22,42 @@ def independent_variance(values: Floats) -> float:
 
 def shared_variance(values: Floats, groupings: Sequence[NDArray]) -> float:
     """What the `outermost` groupings add to that. None is allowed to take any away."""
-    added = 0.0
+    independent = independent_variance(values)
+    return sum(max(_clustered(values, codes) - independent, 0) for codes in groupings)
+
+
+def margin(held_out: Floats, values: Floats, groupings: Sequence[NDArray]) -> float:
+    """Half the width of a 95% interval for the sum of `held_out`.
+
+    A variance from 20 subjects is itself uncertain, so two standard errors are too few. The
+    multiplier is Student's t, on the degrees of freedom of Satterthwaite (1946), Biometrics
+    Bulletin 2: 110–114.
+
+    Parameters
+    ----------
+    held_out
+        A value for each observation or group that was held out.
+    values, groupings
+        As for `shared_variance`.
+    """
+    freedom = max(len(held_out) - 1, 1)
+    own = independent_variance(held_out) * len(held_out) / freedom
+    variance = own + shared_variance(values, groupings)
+    if variance == 0:
+        return 0.0
+    unsteadiness = own**2 / freedom
     for codes in groupings:
-        totals = np.bincount(codes, values - values.mean())
-        clustered = len(totals) * totals.var(ddof=1)
-        added += max(clustered - independent_variance(values), 0)
-    return added
+        clustered = _clustered(values, codes)
+        if clustered > independent_variance(values):
+            unsteadiness += clustered**2 / codes.max()
+    degrees = max(variance**2 / unsteadiness, 1)
+    return float(stdtrit(degrees, 0.975) * np.sqrt(variance))
+
+
+def _clustered(values: Floats, codes: NDArray) -> float:
+    """The variance of the sum of `values`, from their totals in the levels of one grouping."""
+    totals = np.bincount(codes, values - values.mean())
+    return float(len(totals) * totals.var(ddof=1))
 
 
 def outermost(groupings: Iterable[NDArray]) -> list[NDArray]:

@@ -43,11 +43,12 @@ def of_ranking(ranking: "Ranking") -> Report:
         )
     key = (
         "elpd is the expected log-probability of what is held out, and elpd_diff the distance "
-        "below the best, with standard error dse. The standard errors allow for responses that "
-        "share a subject, an item or another group. unreliable counts Pareto k above 0.7."
+        "below the best, with standard error dse and a 95% interval of ± margin. These allow for "
+        "responses that share a subject, an item or another group. "
+        "unreliable counts Pareto k above 0.7."
     )
     distances = Plot(
-        _distances(table, first.simulated), "Distance below the best, with two standard errors."
+        _distances(table, first.simulated), "Distance below the best, with its 95% interval."
     )
     sections = [Section("Ranking", [distances, Listing(table, key)])]
     if "subject" in set(table["held_out"]):
@@ -91,7 +92,7 @@ def of_recovery(table: pd.DataFrame, settings: str = "") -> Report:
 def _verdict(unit: str, rows: pd.DataFrame) -> str:
     best, *others = rows.to_dict("records")
     behind = ", ".join(f"{r['model']} by {-r['elpd_diff']:.1f} ± {r['dse']:.1f}" for r in others)
-    close = [r["model"] for r in others if -r["elpd_diff"] < max(2 * r["dse"], _LEAST_LEAD)]
+    close = [r["model"] for r in others if -r["elpd_diff"] < max(r["margin"], _LEAST_LEAD)]
     text = f"Holding out each {unit}, {best['model']} leads {behind}."
     if close:
         text += f" That is too close to rule out {' or '.join(close)}."
@@ -109,7 +110,7 @@ def _distances(table: pd.DataFrame, simulated: bool) -> Figure:
     for panel, (unit, rows) in zip(axes[0], units, strict=True):
         own = rows.set_index("model").loc[names]
         panel.axvline(0, color=GREY, linewidth=0.8)
-        panel.errorbar(own["elpd_diff"], names, xerr=2 * own["dse"], fmt="o", color=BLUE)
+        panel.errorbar(own["elpd_diff"], names, xerr=own["margin"], fmt="o", color=BLUE)
         panel.set(title=f"by {unit}", xlabel="elpd", ymargin=0.25)
     return figure
 
