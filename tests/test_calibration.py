@@ -125,7 +125,8 @@ def test_the_command_resumes_and_catches_the_wrong_likelihood(cli, monkeypatch, 
     assert "Resuming, with 3" in resumed.out
     table = pd.read_csv(tmp_path / "out/calibrate.csv", index_col="quantity")
     assert table.loc["concentration", ["model", "verdict"]].tolist() == [CONTROL, "too low"]
-    assert {file.name for file in (tmp_path / "out").iterdir()} == {"calibrate.csv", "report.html"}
+    written = {file.name for file in (tmp_path / "out").iterdir()}
+    assert written == {"calibrate.csv", "report.html", ".wugless-results.json"}
 
 
 @pytest.mark.parametrize(

@@ -268,7 +268,7 @@ def test_an_interrupted_command_resumes_with_its_seed(cli, verbs, monkeypatch):
     assert not Path("o/lifetimes.csv").exists()
     assert "3 finished runs" in cli(*command, "--out", "o").out
     assert calls == [0, 1, 2, 3, 3, 4]
-    assert not list(Path("o").glob(".*"))
+    assert not list(Path("o").glob(".unfinished*"))
     resumed = pd.read_csv("o/lifetimes.csv")
     cli(*command, "--out", "whole", "--seed", resumed["seed"][0])
     pd.testing.assert_frame_equal(resumed, pd.read_csv("whole/lifetimes.csv"))

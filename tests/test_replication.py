@@ -138,6 +138,7 @@ def test_an_interrupted_replication_resumes_and_reports_every_claim(cli, monkeyp
     assert len({task.seed for task in calls}) == 1
     written = {path.name for path in Path("o").iterdir()}
     assert written == {
+        ".wugless-results.json",
         "report.html",
         *(f"{name}.csv" for name in replication.TABLES),
     }

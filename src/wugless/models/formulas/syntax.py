@@ -7,6 +7,7 @@ Wilkinson & Rogers (1973), Applied Statistics 22: 392–399.
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import accumulate
 
 from wugless.data.text_file import nfc
 from wugless.errors import InputError
@@ -159,6 +160,9 @@ def parse(formula: str) -> Formula:
     if len(formula) > MAX_LENGTH:
         raise InputError(f"The formula is longer than the limit of {MAX_LENGTH} characters.")
     try:
+        depths = accumulate((mark == "(") - (mark == ")") for mark in formula)
+        if max(depths, default=0) > MAX_DEPTH:
+            raise ParseError("it is nested too deeply")
         tree = parse_expression(nfc(formula))
         if not (isinstance(tree, Binary) and tree.operator == "~"):
             raise ParseError("it needs a response, as in y ~ x + (1 | subject)")
