@@ -74,7 +74,7 @@ def test_poisson_lognormal_of_a_huge_count_is_the_lognormal_density():
 
 def joint(lower, upper, alpha):
     """Every table within the bounds, with its probability."""
-    x = np.array(list(product(*map(range, lower, np.add(upper, 1)))))
+    x = np.array(list(product(*map(range, lower, np.add(upper, 1), strict=True))))
     n = x.sum(axis=1)
     given_total = np.where(n > 0, stats.dirichlet_multinomial.pmf(x, alpha, n), 1)
     return x, given_total * np.exp(TOTALS.log_probability(n))

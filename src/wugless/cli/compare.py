@@ -120,7 +120,7 @@ def compare(
         raise typer.Exit(3)
 
 
-def _training(arguments: list[str], features: str | None) -> "dict[str, Pairs]":
+def _training(arguments: list[str], features: str | None) -> dict[str, Pairs]:
     taught = {}
     for text in arguments:
         label, _, source = (part.strip() for part in text.partition("="))

@@ -72,7 +72,7 @@ class Fitting(Run):
         """The first of the `tables` names the answer."""
         return self.results(command, [*tables, *["sensitivity"] * self.sensitivity], [FIT])
 
-    def publish(self, model: "Model", data: Any, results: Results, predict: Any = None) -> None:
+    def publish(self, model: Model, data: Any, results: Results, predict: Any = None) -> None:
         """Fit, and write the tables, the fit and the report."""
         from wugless.inference.sampling import DiagnosticsWarning
         from wugless.inference.unused_priors import refuse_unused_priors

@@ -66,7 +66,7 @@ def gaps(
         fitting.publish(model, data, results)
 
 
-def _scan(model: "Gaps", data: "Counts", results: Results, sampling: dict[str, Any]) -> None:
+def _scan(model: Gaps, data: Counts, results: Results, sampling: dict[str, Any]) -> None:
     from wugless.inference.sampling import DiagnosticsWarning
 
     fits = {cell: f"fit-{k}.nc" for k, cell in enumerate(data.cells, 1)}

@@ -33,7 +33,7 @@ Kind = Annotated[
 _BY_ENDING = {".in": "pairs", ".fea": "features", ".otgrammar": "tableaux"}
 
 
-def pairs_from(source: str, features: str | None, test: Path | None, phonetic: bool) -> "Pairs":
+def pairs_from(source: str, features: str | None, test: Path | None, phonetic: bool) -> Pairs:
     from wugless.data.pairs_table import with_test_words
 
     table = side_file(features) if features else None
@@ -49,7 +49,7 @@ def pairs_from(source: str, features: str | None, test: Path | None, phonetic: b
     return pairs.phonetic() if phonetic else pairs
 
 
-def tableaux_from(source: str, distribution: Path | None, keep_untrained: bool) -> "Tableaux":
+def tableaux_from(source: str, distribution: Path | None, keep_untrained: bool) -> Tableaux:
     if options.is_embedded(source, "tableaux"):
         if distribution:
             raise wl.InputError(f"{source} has its own frequencies; --distribution is for files.")
@@ -61,13 +61,13 @@ def tableaux_from(source: str, distribution: Path | None, keep_untrained: bool) 
     )
 
 
-def constraints_from(source: str | None) -> "tuple[Constraint, ...] | str | None":
+def constraints_from(source: str | None) -> tuple[Constraint, ...] | str | None:
     if source is None or source == "auto":
         return None
     return wl.data.read_constraints(side_file(source)) if Path(source).is_file() else source
 
 
-def exported(source: str, kind: str | None) -> "pd.DataFrame | None":
+def exported(source: str, kind: str | None) -> pd.DataFrame | None:
     """The table for `data export`, unless the source holds counts of paradigms."""
     sets = wl.data.datasets().set_index("name")["kind"]
     kind = sets.get(source) or kind or _BY_ENDING.get(Path(source).suffix.lower())

@@ -251,7 +251,7 @@ def gla(
         raise typer.Exit(3)
 
 
-def _predictions(grammar: "Grammar", retrieve: bool, results: Results) -> "dict[str, pd.DataFrame]":
+def _predictions(grammar: Grammar, retrieve: bool, results: Results) -> dict[str, pd.DataFrame]:
     words: Any = grammar.pairs.tests
     if not words:
         results.say("There are no test words, so the inputs are predicted as if they were new.")

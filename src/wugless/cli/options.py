@@ -59,7 +59,7 @@ def counts_from(
     floor: int | None = None,
     cells: str | None = None,
     attributes: Sequence[str] = (),
-) -> "Counts":
+) -> Counts:
     """The counts that a data argument names: an embedded set, or else files of any kind."""
     sources, given = [source] if isinstance(source, str) else source, source_options.given()
     if any([is_embedded(name, "counts") for name in sources]):  # noqa: C419 (all are checked)
@@ -74,13 +74,13 @@ def counts_from(
     return wl.data.count(files, floor=floor, cells=cells, attributes=attributes, **given)
 
 
-def trials_from(source: str) -> "Trials":
+def trials_from(source: str) -> Trials:
     if is_embedded(source, "trials"):
         return wl.data.load(source)
     return wl.data.read_trials(table_file(source))
 
 
-def split_columns(forms: "File", corpus: Sequence[str]) -> tuple["File", list["File"]]:
+def split_columns(forms: File, corpus: Sequence[str]) -> tuple[File, list[File]]:
     """A table of forms, and the lists to count them in, whose columns are `word` and `count`."""
     theirs = {k: v for k, v in forms.columns.items() if k.casefold() in ("word", "count")}
     ours = {k: v for k, v in forms.columns.items() if k not in theirs}

@@ -20,7 +20,7 @@ def earlier_results(folder: Path) -> list[Path]:
     files = [path for path in sorted(folder.iterdir()) if path.is_file()]
     try:
         checksums = dict(json.loads((folder / RECORD).read_bytes()))
-    except (FileNotFoundError, ValueError, TypeError):
+    except FileNotFoundError, ValueError, TypeError:
         return unrecorded_results(files)
     recorded = [file for file in files if file.name in checksums]
     return [file for file in recorded if _checksum(file) == checksums[file.name]]

@@ -96,7 +96,7 @@ class Results:
         seed = resolve_seed(seed)
         return self._runs / f"seed-{seed}", seed
 
-    def publish(self, report: "Report", files: Mapping[str, "Content"]) -> None:
+    def publish(self, report: Report, files: Mapping[str, Content]) -> None:
         """Write tables as CSV, other files by their writers, and the report; print the answer.
 
         The tables also go into a workbook if --xlsx asks for it. Nothing gets its name, and no
@@ -142,14 +142,14 @@ class Results:
             return folder
 
 
-def write_file(table: "pd.DataFrame", file: Path, overwrite: bool, quiet: bool) -> None:
+def write_file(table: pd.DataFrame, file: Path, overwrite: bool, quiet: bool) -> None:
     """Write the one table that is a command's result."""
     wl.data.write_table(table, file, overwrite=overwrite)
     if not quiet:
         typer.echo(f"Wrote {len(table):,} rows to {file}")
 
 
-def _write(content: "Content", path: Path) -> None:
+def _write(content: Content, path: Path) -> None:
     from wugless.data.table_output import write_delimited
 
     if callable(content):

@@ -125,7 +125,7 @@ def gaps(
     results.publish(report, {f"{name}.csv": table for name, table in tables.items()})
 
 
-def _conditions(given: dict[str, list], paper_grid: bool) -> list["Learning"]:
+def _conditions(given: dict[str, list], paper_grid: bool) -> list[Learning]:
     """Every combination of the values given."""
     combinations = product(*(dict.fromkeys(values) for values in given.values()))
     conditions = [wl.simulate.Learning(**dict(zip(given, c, strict=True))) for c in combinations]

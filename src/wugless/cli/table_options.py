@@ -60,7 +60,7 @@ _GROUP = OptionGroup(TableOptions)
 given = _GROUP.given
 
 
-def table_file(path: str | Path) -> "File":
+def table_file(path: str | Path) -> File:
     """The command's main table, to be read as the options say."""
     options, columns = given(), {}
     for mapping in options.column or ():
@@ -71,7 +71,7 @@ def table_file(path: str | Path) -> "File":
     return wl.data.File(path, options.encoding, options.sheet, columns, options.decimal)
 
 
-def side_file(path: str | Path) -> "File":
+def side_file(path: str | Path) -> File:
     """Any other file of the command's: --column and --sheet do not apply to it."""
     return table_file(path).beside(path)
 

@@ -265,7 +265,7 @@ class Counts:
         syncretism = self.syncretism.floored(floor, self.lower, self.upper)
         return replace(self, lower=lower, upper=upper, floor=floor, syncretism=syncretism)
 
-    def to_dataset(self) -> "xr.Dataset":
+    def to_dataset(self) -> xr.Dataset:
         import xarray as xr
 
         arrays = {name: (("lexeme", "cell"), getattr(self, name)) for name in _ARRAYS}
@@ -283,7 +283,7 @@ class Counts:
         )
 
     @classmethod
-    def from_dataset(cls, dataset: "xr.Dataset") -> Self:
+    def from_dataset(cls, dataset: xr.Dataset) -> Self:
         attributes = pd.DataFrame(
             dataset["attributes"].values,
             pd.Index(dataset["lexeme"].values, name="lexeme", dtype=str),

@@ -36,7 +36,7 @@ class Forecast:
     def chosen(self) -> NDArray[np.int64]:
         return self.trials.chosen(self.candidates)
 
-    def to_dataset(self) -> "xr.Dataset":
+    def to_dataset(self) -> xr.Dataset:
         suffixes, changed = zip(*self.candidates, strict=True)
         dataset = self.trials.to_dataset().assign(
             grammar=(("trial", "candidate"), self.grammar),
@@ -46,7 +46,8 @@ class Forecast:
         return dataset.assign_attrs(untaught=self.untaught)
 
     @classmethod
-    def from_dataset(cls, dataset: "xr.Dataset") -> Self:
+    def from_dataset(cls, dataset: xr.Dataset) -> Self:
         parts = (dataset[f"candidate_{name}"].values.tolist() for name in Response._fields)
-        candidates, untaught = tuple(map(Response, *parts)), int(dataset.attrs["untaught"])
+        candidates = tuple(map(Response, *parts, strict=True))
+        untaught = int(dataset.attrs["untaught"])
         return cls(Trials.from_dataset(dataset), candidates, dataset["grammar"].values, untaught)

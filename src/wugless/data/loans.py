@@ -83,7 +83,7 @@ class LoanCounts:
         frame = frame.sort_values(["stem", "word_class"], ignore_index=True)
         return frame.assign(simulated=True) if self.simulated else frame
 
-    def to_dataset(self) -> "xr.Dataset":
+    def to_dataset(self) -> xr.Dataset:
         import xarray as xr
 
         arrays = {
@@ -93,7 +93,7 @@ class LoanCounts:
         return xr.Dataset(arrays, attrs=attrs)
 
     @classmethod
-    def from_dataset(cls, dataset: "xr.Dataset") -> Self:
+    def from_dataset(cls, dataset: xr.Dataset) -> Self:
         words, attrs = pd.DataFrame({k: v.values for k, v in dataset.items()}), dataset.attrs
         return cls(words, attrs["source"], bool(attrs["simulated"]), int(attrs["unlisted"]))
 

@@ -63,7 +63,7 @@ class Observations:
         complete = self.frame[others.columns].astype(others.dtypes.to_dict())
         return replace(self, frame=pd.concat([complete, others]), omitted=pd.DataFrame())
 
-    def to_dataset(self) -> "xr.Dataset":
+    def to_dataset(self) -> xr.Dataset:
         import xarray as xr
 
         arrays = _arrays(self.frame, "")
@@ -76,7 +76,7 @@ class Observations:
         return xr.Dataset(arrays, attrs=attrs)
 
     @classmethod
-    def from_dataset(cls, dataset: "xr.Dataset") -> Self:
+    def from_dataset(cls, dataset: xr.Dataset) -> Self:
         attrs = dataset.attrs
         return cls(
             frame=_frame(dataset, ""),
@@ -196,7 +196,7 @@ def _arrays(frame: pd.DataFrame, prefix: str) -> dict[str, tuple]:
     return arrays
 
 
-def _frame(dataset: "xr.Dataset", prefix: str) -> pd.DataFrame:
+def _frame(dataset: xr.Dataset, prefix: str) -> pd.DataFrame:
     frame = pd.DataFrame(index=dataset[f"{prefix}row"].values)
     count = sum(str(name).startswith(f"{prefix}column") for name in dataset.data_vars)
     for k in range(count):

@@ -52,7 +52,8 @@ def divide_responses(items: Sequence[Word], responses: Sequence[Word]) -> list[D
 
 def code_responses(items: Sequence[Word], responses: Sequence[Word]) -> list[Response]:
     """The coding of a lexicon's or a learner's forms. One that cannot be aligned is 'other'."""
-    return list(map(Response.of, map(final_of, items), divide_responses(items, responses)))
+    finals = map(final_of, items)
+    return list(map(Response.of, finals, divide_responses(items, responses), strict=True))
 
 
 def palatalizing_suffixes(pairs: Pairs) -> tuple[str, ...]:

@@ -86,14 +86,14 @@ class Features:
         """The number of features in which two segments differ."""
         return sum(a != b for a, b in zip(self.values[one], self.values[other], strict=True))
 
-    def point(self, segment: str) -> "NaturalClass":
+    def point(self, segment: str) -> NaturalClass:
         """The narrowest class that holds a segment."""
         if segment not in self._points:
             values = enumerate(self.values[segment])
             self._points[segment] = self.natural_class([(f, v, v) for f, v in values])
         return self._points[segment]
 
-    def natural_class(self, bounds: Sequence[tuple[int, int, int]]) -> "NaturalClass":
+    def natural_class(self, bounds: Sequence[tuple[int, int, int]]) -> NaturalClass:
         """The one object for these bounds, less those that are unspecified or exclude no value."""
         active = tuple(b for b in bounds if b[1] != UNSPECIFIED and b[1:] != self.ranges[b[0]])
         if active not in self._classes:
@@ -116,7 +116,7 @@ class NaturalClass:
             for f, low, high in bounds
         )
 
-    def widen(self, segment: str) -> "NaturalClass":
+    def widen(self, segment: str) -> NaturalClass:
         """The narrowest class that holds this one and a segment."""
         if segment not in self._widened:
             v = self.features.values[segment]
@@ -128,7 +128,7 @@ class NaturalClass:
     def __contains__(self, segment: str) -> bool:
         return self.widen(segment) is self
 
-    def includes(self, other: "NaturalClass") -> bool:
+    def includes(self, other: NaturalClass) -> bool:
         """Whether the other's bounds lie within these."""
         return self._excluded & other._excluded == self._excluded
 

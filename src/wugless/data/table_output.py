@@ -103,7 +103,7 @@ def write_workbook(
         scratch.write_bytes(packed.getvalue())
 
 
-def _add_sheets(book: "Workbook", name: str, frame: pd.DataFrame) -> None:
+def _add_sheets(book: Workbook, name: str, frame: pd.DataFrame) -> None:
     bold = book.add_format({"bold": True})
     title = re.sub(r"[^\w -]", "_", name)[:27]
     for page, start in enumerate(range(0, max(len(frame), 1), _SHEET_ROWS)):

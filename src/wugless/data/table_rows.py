@@ -113,7 +113,7 @@ def _sheet_rows(file: File) -> Iterator[tuple[int, list[str]]]:
         sheet = max(sheets, key=lambda s: (min(s.height, s.width, 2), s.height > 1), default=None)
     except OSError as error:
         raise InputError(f"{file}: {error.strerror or error}.") from None
-    except (calamine.CalamineError, zipfile.BadZipFile):
+    except calamine.CalamineError, zipfile.BadZipFile:
         raise InputError(f"{file} is not a whole workbook, or has a password.") from None
     if sheet is not None and sheet.height:
         if len(names) > 1:

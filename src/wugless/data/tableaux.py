@@ -146,7 +146,7 @@ class Tableaux:
     def simulated(self) -> bool:
         return self.generated
 
-    def to_dataset(self) -> "xr.Dataset":
+    def to_dataset(self) -> xr.Dataset:
         import xarray as xr
 
         rest = {name: value for name, value in vars(self).items() if name not in _ARRAYS}
@@ -154,7 +154,7 @@ class Tableaux:
         return xr.Dataset(arrays, attrs={"labels": json.dumps(rest, ensure_ascii=False)})
 
     @classmethod
-    def from_dataset(cls, dataset: "xr.Dataset") -> Self:
+    def from_dataset(cls, dataset: xr.Dataset) -> Self:
         def tuples(value: Any) -> Any:
             return tuple(map(tuples, value)) if isinstance(value, list) else value
 

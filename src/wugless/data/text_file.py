@@ -46,7 +46,7 @@ class File:
     decimal: Literal["point", "comma"] | None = None
 
     @classmethod
-    def of(cls, source: "str | Path | Self") -> Self:
+    def of(cls, source: str | Path | Self) -> Self:
         return source if isinstance(source, cls) else cls(str(source))
 
     def __fspath__(self) -> str:
@@ -79,7 +79,7 @@ def opened(source: FileSource) -> Iterator[io.BufferedReader | gzip.GzipFile]:
             raise InputError(f"{source} is a folder or a pipe, not a file.")
         with Path(source).open("rb") as file:
             yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
-    except (EOFError, gzip.BadGzipFile, zlib.error):
+    except EOFError, gzip.BadGzipFile, zlib.error:
         raise InputError(f"{source} is not a whole gzip file; it may have been cut off.") from None
     except OSError as error:
         raise InputError(f"{source}: {error.strerror}.") from None

@@ -127,7 +127,7 @@ class Trials:
         frame = frame if frame["response"].any() else frame.drop(columns="response")
         return frame.assign(simulated=True) if self.simulated else frame
 
-    def to_dataset(self) -> "xr.Dataset":
+    def to_dataset(self) -> xr.Dataset:
         import xarray as xr
 
         return xr.Dataset(
@@ -141,7 +141,7 @@ class Trials:
         )
 
     @classmethod
-    def from_dataset(cls, dataset: "xr.Dataset") -> Self:
+    def from_dataset(cls, dataset: xr.Dataset) -> Self:
         """The coding is the saved one. A file that records no outcomes has them empty."""
         saved = pd.DataFrame({name: dataset[name].values for name in COLUMNS if name in dataset})
         frame = saved.reindex(columns=COLUMNS, fill_value="")

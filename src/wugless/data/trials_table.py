@@ -129,7 +129,7 @@ def _coding(frame: pd.DataFrame, items: list[Word]) -> pd.DataFrame:
         with suppress(InputError):
             forms[text] = transcribed(text)
     finals = frame["final"].tolist()
-    stems = list(map(_stem, items, finals))
+    stems = list(map(_stem, items, finals, strict=True))
     responses = [forms.get(text, ()) for text in frame["response"]]
     coded = {}
     for row, final, division in zip(
@@ -155,7 +155,8 @@ def _outcome(final: str, division: Division) -> str:
 
 def _unaligned(rows: pd.DataFrame, table: Table) -> tuple[Unaligned, ...]:
     """Name the rows that are left out, or refuse if there are many."""
-    unaligned = tuple(map(Unaligned, rows.index.tolist(), rows["item"], rows["response"]))
+    numbers = rows.index.tolist()
+    unaligned = tuple(map(Unaligned, numbers, rows["item"], rows["response"], strict=True))
     if not unaligned:
         return ()
     total = len(table.frame)

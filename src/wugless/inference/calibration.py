@@ -83,7 +83,7 @@ def calibrate(
     return Calibration(model, str(data), varying.assign_attrs(simulated=1), seed)
 
 
-def prior_draw(built: "pm.Model", rng: np.random.Generator) -> xr.Dataset:
+def prior_draw(built: pm.Model, rng: np.random.Generator) -> xr.Dataset:
     """One draw of every variable but the observed one, in the form of `Fit.draws`."""
     from wugless.inference.graphs import evaluate
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from wugless.models.multilevel.density import Density
 
 
-def sample(density: "Density", settings: nuts.Settings, **options: Any) -> xr.DataTree:
+def sample(density: Density, settings: nuts.Settings, **options: Any) -> xr.DataTree:
     from nutpie.compiled_pyfunc import from_pyfunc
 
     size = len(density.mode)

@@ -40,7 +40,7 @@ class Settings:
             raise InputError(f"target_accept must lie between 0 and 1, not {self.target_accept}.")
 
 
-def compile_model(model: "pm.Model") -> Any:
+def compile_model(model: pm.Model) -> Any:
     """Compile, or reuse the code of any earlier model with the same structure."""
     from wugless.inference.compiling import for_nutpie
 
@@ -85,7 +85,7 @@ def sample(
     return xr.DataTree.from_dict({name: group.drop_attrs() for name, group in groups.items()})
 
 
-def constants(model: "pm.Model", settings: Settings) -> xr.DataTree:
+def constants(model: pm.Model, settings: Settings) -> xr.DataTree:
     """The posterior of a model without free parameters."""
     from wugless.inference.graphs import evaluate
 

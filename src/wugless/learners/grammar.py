@@ -23,7 +23,7 @@ type Words = Iterable[str | Word]
 class PairLearner(Protocol):
     """The settings of a learner. Those that draw nothing at random ignore the seed."""
 
-    def learn(self, pairs: Pairs, *, seed: int | None = None) -> "Grammar": ...
+    def learn(self, pairs: Pairs, *, seed: int | None = None) -> Grammar: ...
 
 
 class Grammar(ABC):
@@ -62,7 +62,8 @@ class Grammar(ABC):
         words = self._read(inputs)
         known = self.lexicon if retrieve else {}
         novel = [word for word in dict.fromkeys(words) if word not in known]
-        support = dict(zip(novel, map(self._licit, novel, self.support(novel)), strict=True))
+        licit = map(self._licit, novel, self.support(novel), strict=True)
+        support = dict(zip(novel, licit, strict=True))
         return [
             normalized(known[word])
             if word in known

@@ -47,7 +47,7 @@ class Schemas:
             raise InputError(f"The uniformity must be 0 or more, not {self.uniformity}.")
         check_temperature(self.temperature)
 
-    def learn(self, pairs: Pairs | TableSource, *, seed: int | None = None) -> "SchemaGrammar":
+    def learn(self, pairs: Pairs | TableSource, *, seed: int | None = None) -> SchemaGrammar:
         return SchemaGrammar(as_pairs(pairs), self)
 
 

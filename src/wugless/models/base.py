@@ -88,7 +88,7 @@ class Model[Data](ABC):
         return self
 
     @abstractmethod
-    def build(self, data: Data) -> "pm.Model":
+    def build(self, data: Data) -> pm.Model:
         """The generative model, with one observed variable."""
 
     def observed(self, data: Data) -> xr.Dataset:

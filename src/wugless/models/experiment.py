@@ -183,7 +183,7 @@ class Experiment(Multilevel[Trials]):
     def _design(self, data: Trials) -> Regressors:
         return experiment_design(data, data, self.item_slopes)
 
-    def _outcomes(self, data: Trials) -> "Outcomes":
+    def _outcomes(self, data: Trials) -> Outcomes:
         from wugless.models.multilevel.outcomes import Outcomes
 
         codes = self.codes(data)

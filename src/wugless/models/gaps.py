@@ -133,7 +133,7 @@ class Gaps(Model[Counts]):
         elsewhere = np.delete(data.pooled_lower, k, axis=1) > 0
         return ~data.ambiguous[:, k] & elsewhere.any(axis=1)
 
-    def build(self, data: Counts) -> "pm.Model":
+    def build(self, data: Counts) -> pm.Model:
         import pymc as pm
         import pytensor.tensor as pt
 

@@ -170,7 +170,7 @@ class Loans(Multilevel[LoanCounts]):
     def _design(self, data: LoanCounts) -> Regressors:
         return loan_design(data, self.prediction, data)
 
-    def _outcomes(self, data: LoanCounts) -> "Outcomes":
+    def _outcomes(self, data: LoanCounts) -> Outcomes:
         from wugless.models.multilevel.outcomes import Outcomes
 
         return Outcomes.words(data.counts, data.floors)

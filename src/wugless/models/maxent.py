@@ -142,7 +142,7 @@ class MaxEnt(Model[Tableaux]):
         table.insert(1, "map", self.map(data).to_numpy())
         return table.assign(prior_mean=mean, prior_sd=sd)
 
-    def build(self, data: Tableaux) -> "pm.Model":
+    def build(self, data: Tableaux) -> pm.Model:
         import pymc as pm
         import pytensor.tensor as pt
 

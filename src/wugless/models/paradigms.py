@@ -91,7 +91,7 @@ class Paradigms(Model[Counts]):
             )
         return replace(self, analogy=analogy, cell=data.cells[data.cell_index(self.cell or first)])
 
-    def build(self, data: Counts) -> "pm.Model":
+    def build(self, data: Counts) -> pm.Model:
         import pymc as pm
         import pytensor.tensor as pt
 

@@ -171,7 +171,7 @@ class Rates(Multilevel[Observations]):
     def _design(self, data: Observations) -> Regressors:
         return matrices.design(parse(self.formula), data, self.overdispersion)
 
-    def _outcomes(self, data: Observations) -> "Outcomes":
+    def _outcomes(self, data: Observations) -> Outcomes:
         from wugless.models.multilevel.outcomes import Outcomes
 
         return Outcomes.binomial(*self.response(data)[:2])

@@ -65,7 +65,7 @@ class Responding(Model[Forecast]):
                 raise InputError(f"{source} has only one {group}; at least two are needed.")
         return self
 
-    def build(self, data: Forecast) -> "pm.Model":
+    def build(self, data: Forecast) -> pm.Model:
         import pymc as pm
         import pytensor.tensor as pt
 

@@ -20,7 +20,7 @@ GENERATED = "These words are generated, not attested: the results show what the 
 
 
 def of_rules(
-    grammar: "RuleGrammar",
+    grammar: RuleGrammar,
     rules: pd.DataFrame,
     predictions: pd.DataFrame,
     explanations: Mapping[str, pd.DataFrame],
@@ -51,7 +51,7 @@ def of_rules(
     )
 
 
-def of_schemas(grammar: "SchemaGrammar", predictions: pd.DataFrame) -> Report:
+def of_schemas(grammar: SchemaGrammar, predictions: pd.DataFrame) -> Report:
     schemas = grammar.schemas()
     overall = schemas[schemas["context"] == "any"]
     answer = [f"Counted {len(overall):,} schemas in {grammar.pairs}.", *grammar.pairs.notes]
@@ -74,7 +74,7 @@ def of_schemas(grammar: "SchemaGrammar", predictions: pd.DataFrame) -> Report:
     return Report("Schemas", answer, sections, _warnings(grammar.pairs, predictions))
 
 
-def of_training(learner: "GLA", training: "Training", predictions: pd.DataFrame) -> Report:
+def of_training(learner: GLA, training: Training, predictions: pd.DataFrame) -> Report:
     weights, runs = training.weights(), len(training.final)
     answer = [
         f"Learned from {training.tableaux}.",
@@ -208,7 +208,7 @@ def _schemas_plot(schemas: pd.DataFrame, generated: bool) -> Figure:
 
 
 @styled
-def _weights_plot(training: "Training") -> Figure:
+def _weights_plot(training: Training) -> Figure:
     order = np.argsort(-training.final.mean(0))
     order = order[np.unique(np.linspace(0, len(order) - 1, MAX_BARS).round().astype(int))]
     figure, (final, course) = panels(
@@ -228,7 +228,7 @@ def _weights_plot(training: "Training") -> Figure:
 
 
 @styled
-def _fit_plot(training: "Training") -> Figure:
+def _fit_plot(training: Training) -> Figure:
     figure, axes = panels(simulated=training.tableaux.generated)
     shares = training.predictions()
     axes.plot([0, 1], [0, 1], c=GREY, lw=0.8)

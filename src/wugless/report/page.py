@@ -58,7 +58,7 @@ class Listing:
 class Plot:
     """A figure. The caption is also its alternative text."""
 
-    figure: "Figure"
+    figure: Figure
     caption: str
 
     @property

@@ -23,7 +23,7 @@ _LOO = (
 
 
 @styled
-def of_ranking(ranking: "Ranking") -> Report:
+def of_ranking(ranking: Ranking) -> Report:
     """The report of `wl.studies.compare_learners` or `rank_fits`."""
     fits, table = ranking.fits, ranking.table
     first, best = next(iter(fits.values())), table["model"].iloc[0]

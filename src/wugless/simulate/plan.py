@@ -30,7 +30,7 @@ class Plan:
     @classmethod
     def of(
         cls, counts: Counts, conditions: Sequence[Learning], runs: int, given: dict[str, Any]
-    ) -> "Plan":
+    ) -> Plan:
         if not 1 <= runs * len(conditions) <= MAX_RUNS:
             raise InputError(
                 f"There must be from 1 to {MAX_RUNS:,} runs in all, not {runs * len(conditions):,}."

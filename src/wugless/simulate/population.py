@@ -67,7 +67,7 @@ class Population:
         return cls(means, covariance, np.array([item_sd, item_sd]))
 
     @classmethod
-    def of_draw(cls, draw: "xr.Dataset") -> Self:
+    def of_draw(cls, draw: xr.Dataset) -> Self:
         """From one sample of an `Experiment` fit's `latent`."""
         names = ("means", "covariance", "item_sd", "item_language_sd")
         return cls(*(draw[name].values for name in names))

@@ -22,7 +22,7 @@ CONTROL = "wrong-likelihood"
 class FloorIgnored(models.Paradigms):
     """Wrong on purpose: its likelihood takes a count under the floor for an exact zero."""
 
-    def build(self, data: Counts) -> "pm.Model":
+    def build(self, data: Counts) -> pm.Model:
         return super().build(replace(data, lower=data.count, upper=data.count, floor=1))
 
 

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from pymorphy3 import MorphAnalyzer
 
 
-def analyzer() -> "MorphAnalyzer":
+def analyzer() -> MorphAnalyzer:
     """An analyzer that gives the dictionary's readings and guesses none."""
     try:
         from pymorphy3 import MorphAnalyzer, units

@@ -36,7 +36,7 @@ class _Pattern(NamedTuple):
     animacy: str
 
 
-def candidates(analyzer: "MorphAnalyzer") -> Callable[[str], object]:
+def candidates(analyzer: MorphAnalyzer) -> Callable[[str], object]:
     """A test that every form of these paradigms passes, and few others."""
     known = analyzer.dictionary.words
 
@@ -64,7 +64,7 @@ def genitive_plurals(dative: str) -> set[str]:
     return {stem + "ей", *bare, *([stem + "ь", stem + "й"] if soft else [])}
 
 
-def paradigms(analyzer: "MorphAnalyzer", words: Iterable[str]) -> Iterator[Paradigm]:
+def paradigms(analyzer: MorphAnalyzer, words: Iterable[str]) -> Iterator[Paradigm]:
     """The nouns of which `words` hold a form. Entries with one lemma are merged."""
     pattern_of = cache(lambda number: _pattern(analyzer, number))
 
@@ -120,7 +120,7 @@ def _uses(forms: dict[str, set[str]]) -> dict[str, set[str]]:
     return uses
 
 
-def _pattern(analyzer: "MorphAnalyzer", number: int) -> _Pattern | None:
+def _pattern(analyzer: MorphAnalyzer, number: int) -> _Pattern | None:
     forms = analyzer.dictionary.build_paradigm_info(number)
     tag = forms[0][1]
     if tag.POS != "NOUN" or tag.grammemes & _EXCLUDED or any(prefix for prefix, _, _ in forms):

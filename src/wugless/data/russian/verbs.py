@@ -33,12 +33,12 @@ _CONSONANTS = {
 }  # fmt: skip
 
 
-def candidates(analyzer: "MorphAnalyzer") -> Callable[[str], object]:
+def candidates(analyzer: MorphAnalyzer) -> Callable[[str], object]:
     """A test that every form of these paradigms passes, and few others."""
     return re.compile(r"[а-я-]+(?:[уютм]|шь|те)(?:сь|ся)?").fullmatch
 
 
-def paradigms(analyzer: "MorphAnalyzer", words: Iterable[str]) -> Iterator[Paradigm]:
+def paradigms(analyzer: MorphAnalyzer, words: Iterable[str]) -> Iterator[Paradigm]:
     """The verbs of which `words` hold a non-past form. Entries with one infinitive are merged."""
     infinitives = {
         fold(reading.normal_form)
@@ -70,9 +70,7 @@ def regular_forms(stem: str, reflexive: bool) -> dict[str, set[str]]:
     return forms
 
 
-def _paradigm(
-    analyzer: "MorphAnalyzer", infinitive: str, entries: list["Parse"]
-) -> Paradigm | None:
+def _paradigm(analyzer: MorphAnalyzer, infinitive: str, entries: list[Parse]) -> Paradigm | None:
     reflexive = infinitive.endswith("ся")
     forms: dict[str, set[str]] = defaultdict(set)
     stems = set()
@@ -118,7 +116,7 @@ def _end(stem: str) -> str:
     return "ст" if stem.endswith("ст") else stem[-1]
 
 
-def _cell(reading: "Parse") -> str | None:
+def _cell(reading: Parse) -> str | None:
     tag = reading.tag
     if tag.POS != "VERB" or tag.tense not in ("pres", "futr"):
         return None
@@ -126,7 +124,7 @@ def _cell(reading: "Parse") -> str | None:
     return person + ("sg" if tag.number == "sing" else "pl")
 
 
-def _is_own(reading: "Parse", infinitive: str, forms: dict[str, set[str]]) -> bool:
+def _is_own(reading: Parse, infinitive: str, forms: dict[str, set[str]]) -> bool:
     """Whether a reading is this verb in a cell that counts it. 'Let's …' is a use of the 1pl."""
     cell = "1pl" if "incl" in reading.tag else _cell(reading)
     if cell is None or fold(reading.normal_form) != infinitive:

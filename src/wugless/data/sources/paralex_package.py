@@ -87,7 +87,7 @@ def _resources(package: Path) -> dict[str, list[Path]]:
             parts += resource.get("extrapaths", [])
             if parts:
                 resources[resource["name"]] = [package.parent / part for part in parts]
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+    except ValueError, KeyError, TypeError, AttributeError, RecursionError:
         raise InputError(f"{package} is not a Paralex package with a table of forms.") from None
     return resources
 

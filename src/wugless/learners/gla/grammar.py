@@ -25,9 +25,7 @@ if TYPE_CHECKING:
 class ConstraintGrammar(Grammar):
     """Weighted constraints that judge the candidates of any word. `training` has the weights."""
 
-    def __init__(
-        self, pairs: Pairs, learner: "GLA", runs: int, seed: int, jobs: int | None
-    ) -> None:
+    def __init__(self, pairs: Pairs, learner: GLA, runs: int, seed: int, jobs: int | None) -> None:
         # By harmony, each run and stage is tempered before they are combined.
         super().__init__(pairs, learner.temperature if learner.choice == "noise" else 1.0)
         self.learner, given = learner, learner.constraints

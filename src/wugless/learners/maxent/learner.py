@@ -41,7 +41,7 @@ class HarmonicGrammar:
             raise unknown("constraint set", self.constraints, CONSTRAINT_SETS)
         check_temperature(self.temperature)
 
-    def learn(self, pairs: Pairs | TableSource, *, seed: int | None = None) -> "WeightedGrammar":
+    def learn(self, pairs: Pairs | TableSource, *, seed: int | None = None) -> WeightedGrammar:
         return WeightedGrammar(as_pairs(pairs), self)
 
 

@@ -51,7 +51,7 @@ class MGL:
             raise unknown("number of stages", self.stages, (1, 2))
         check_temperature(self.temperature)
 
-    def learn(self, pairs: Pairs | TableSource, *, seed: int | None = None) -> "RuleGrammar":
+    def learn(self, pairs: Pairs | TableSource, *, seed: int | None = None) -> RuleGrammar:
         return (OneStage if self.stages == 1 else TwoStages)(as_pairs(pairs), self)
 
 

@@ -28,20 +28,20 @@ class Constant:
 
 @dataclass(frozen=True)
 class Parentheses:
-    inner: "Node"
+    inner: Node
 
 
 @dataclass(frozen=True)
 class Unary:
     operator: str
-    operand: "Node"
+    operand: Node
 
 
 @dataclass(frozen=True)
 class Binary:
     operator: str
-    left: "Node"
-    right: "Node"
+    left: Node
+    right: Node
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Argument:
     """`keyword` is empty for an argument that is given by position."""
 
     keyword: str
-    value: "Node"
+    value: Node
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ class Multilevel[Data](Model[Data]):
     def _design(self, data: Data) -> Regressors: ...
 
     @abstractmethod
-    def _outcomes(self, data: Data) -> "Outcomes": ...
+    def _outcomes(self, data: Data) -> Outcomes: ...
 
     @abstractmethod
     def _observe(self, data: Data, eta: Any) -> None:
@@ -64,7 +64,7 @@ class Multilevel[Data](Model[Data]):
             _DESIGNS[data] = (self, self._design(data))
         return _DESIGNS[data][1]
 
-    def build(self, data: Data) -> "pm.Model":
+    def build(self, data: Data) -> pm.Model:
         import pymc as pm
         import pytensor.tensor as pt
 
@@ -94,7 +94,7 @@ class Multilevel[Data](Model[Data]):
             self._observe(data, design.predictor(beta, effects))
         return model
 
-    def density(self, data: Data) -> "Density | None":
+    def density(self, data: Data) -> Density | None:
         from wugless.models.multilevel.density import Density
 
         if type(self).build is not Multilevel.build:  # a user's extension, which PyMC samples

@@ -58,7 +58,7 @@ class Estimate:
         value, lower, upper = np.nanquantile(np.asarray(draws, float), [0.5, 0.025, 0.975]).tolist()
         return cls(value, lower, upper, "sample")
 
-    def __sub__(self, other: "Estimate") -> "Estimate":
+    def __sub__(self, other: Estimate) -> Estimate:
         """The difference of independent estimates, by adding the squares of their margins.
 
         Zou & Donner (2008), Statistics in Medicine 27: 1693–1702.
