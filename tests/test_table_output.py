@@ -48,6 +48,12 @@ def test_results_guard_text_and_headers_but_not_numbers(tmp_path):
     pd.testing.assert_frame_equal(frame, before)
 
 
+def test_text_that_looks_like_a_workbooks_markup_stays_text(tmp_path):
+    words = ["<r>a&b</r>", "<r><t>x</t></r>"]
+    write_table(pd.DataFrame({"word": words, "n": 1}), tmp_path / "t.xlsx")
+    assert read_table(tmp_path / "t.xlsx").column("word").tolist() == words
+
+
 def test_workbooks_and_frames_have_no_guards(tmp_path):
     frame = pd.DataFrame({"=word": FORMULAS, "n": 1})
     write_table(frame, tmp_path / "t.xlsx")

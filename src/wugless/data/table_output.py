@@ -90,16 +90,13 @@ def write_workbook(
 ) -> None:
     """A sheet for each table, or several for a very long one. Text is never taken for a formula."""
     from xlsxwriter import Workbook
-    from xlsxwriter.exceptions import FileCreateError
 
     with whole_file(path, overwrite=overwrite) as scratch:
-        packed = io.BytesIO()  # a zip file that fails on disk complains again when it is freed
-        try:
-            with Workbook(packed, {"constant_memory": True}) as book:
-                for name, frame in tables.items():
-                    _add_sheets(book, name, frame)
-        except FileCreateError as error:
-            raise error.args[0] from None  # the OSError of one of its working files
+        # Built in memory: on a full disk, XlsxWriter would leave the rows in its temporary files.
+        packed = io.BytesIO()
+        with Workbook(packed, {"in_memory": True}) as book:
+            for name, frame in tables.items():
+                _add_sheets(book, name, frame)
         scratch.write_bytes(packed.getvalue())
 
 
