@@ -50,7 +50,7 @@ def write_inputs(folder):
     own = more.groupby("subject")["regular"].transform(lambda _: rng.normal())
     loans, tableaux = (
         wl.data.load("simulated-loans").table(),
-        wl.data.read_tableaux(HUNGARIAN).frame(),
+        wl.data.read_tableaux(HUNGARIAN).table(),
     )
     tables = {
         "counts": map(wl.data.counts_frame, (rnc, multiplied(rnc, 10))),

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 import wugless as wl
-from wugless.report.style import BLUE, RED, panels, plain_log_ticks, styled
+from wugless.page.style import BLUE, RED, panels, plain_log_ticks, styled
 
 fits = [
     wl.fit(wl.models.Gaps(), wl.data.load(name), seed=1)

@@ -4,9 +4,9 @@ from itertools import product
 from pathlib import Path
 
 import wugless as wl
-from wugless.learners.paradigm import PAPER_BETAS
+from wugless.learners.paradigms.learner import PAPER_BETAS
+from wugless.page.style import styled
 from wugless.report.generation_plots import beta_figure
-from wugless.report.style import styled
 
 # The mean under the `mean` centring is the paper's MAP, so it is not run twice.
 learners = [

@@ -8,7 +8,7 @@ from measure import command, empty_caches, measure, multiplied
 from threadpoolctl import threadpool_limits
 
 import wugless as wl
-from wugless.learners.analogy import stem_classes
+from wugless.learners.paradigms.analogy import stem_classes
 
 
 def numpy_run(counts, beta, kappa, rng):

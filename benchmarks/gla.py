@@ -15,7 +15,7 @@ from measure import command, empty_caches
 from parselmouth.praat import call
 
 import wugless as wl
-from wugless.data.tableaux import Candidate
+from wugless.data.tableaux.tableaux import Candidate
 
 RUNS = 10
 

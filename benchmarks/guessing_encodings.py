@@ -13,7 +13,7 @@ from pathlib import Path
 import pandas as pd
 
 import wugless as wl
-from wugless.data.plain_text import read_text
+from wugless.data.tables.plain_text import read_text
 
 ENCODINGS = {
     "ru": [

@@ -18,10 +18,10 @@ import pandas as pd
 from scipy.special import expit
 
 import wugless as wl
-from wugless.data.forecast import Forecast
-from wugless.data.responses import Response
+from wugless.data.experiments.forecast import Forecast
+from wugless.data.experiments.responses import Response
 from wugless.inference.sampling import DiagnosticsWarning
-from wugless.models.experiment_effects import CHANGED, SCHEMAS, UNCHANGED
+from wugless.models.experiment.tables import CHANGED, SCHEMAS, UNCHANGED
 
 NODES, WEIGHTS = np.polynomial.hermite_e.hermegauss(81)
 ALIKE = {"nonvelar_suffix": (0.4, 0.4), "velar_suffix": (0.7, 0.7), "palatalization": (0.6, 0.6)}

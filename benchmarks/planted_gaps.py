@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import wugless as wl
-from wugless.models.gap_labels import average_precision
+from wugless.models.gaps.labels import average_precision
 
 # Cell, share of use kept, seeds.
 PLANTINGS = [("1sg", 0.02, 10), ("1sg", 0, 3), ("1sg", 0.1, 3), ("1sg", 0.25, 3)]

@@ -12,8 +12,8 @@ from scipy.special import expit
 import wugless as wl
 from wugless.inference import nuts
 from wugless.inference.diagnostics import diagnose
-from wugless.models.gap_attributes import attribute_predictors
-from wugless.models.gap_predictors import LOG_TOTAL, predictors, spread_predictors
+from wugless.models.gaps.attributes import attribute_predictors
+from wugless.models.gaps.predictors import LOG_TOTAL, predictors, spread_predictors
 
 SETTINGS = nuts.Settings(draws=500, tune=300, chains=2, target_accept=0.9)
 

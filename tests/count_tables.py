@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from wugless.data.tally import tally_forms
+from wugless.data.counts.tally import tally_forms
 
 
 def assert_same(a, b):

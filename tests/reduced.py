@@ -63,8 +63,11 @@ def reduced(monkeypatch, tmp_path):
     from wugless import runner
     from wugless.data import catalogue
     from wugless.inference import result, sampling
-    from wugless.studies import gap_corpus, loan_adaptation, power_analysis, replication
-    from wugless.studies.claims import corpus
+    from wugless.studies.daland2007 import corpus as gap_corpus
+    from wugless.studies.kapatsinski2010 import loan_adaptation
+    from wugless.studies.planning import power_analysis
+    from wugless.studies.replication import corpus
+    from wugless.studies.replication import run as replication
 
     def swap(old, new):
         for name, module in list(sys.modules.items()):

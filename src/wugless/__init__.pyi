@@ -10,4 +10,4 @@ from .inference import calibrate as calibrate
 from .inference import compare as compare
 from .inference import fit as fit
 from .inference import load as load
-from .inference import scan_gaps as scan_gaps
+from .studies import scan_gaps as scan_gaps

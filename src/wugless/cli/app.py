@@ -7,7 +7,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from wugless.cli import (
+from wugless.cli.commands import (
     calibrate,
     compare,
     data,

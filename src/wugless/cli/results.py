@@ -18,7 +18,7 @@ import typer
 from rich.console import Console
 
 import wugless as wl
-from wugless.cli import table_options
+from wugless.cli.options import tables as table_options
 from wugless.cli.result_record import RECORD, earlier_results, write_record
 from wugless.errors import InputError
 from wugless.files import failures_named, refuse_to_replace
@@ -150,7 +150,7 @@ def write_file(table: pd.DataFrame, file: Path, overwrite: bool, quiet: bool) ->
 
 
 def _write(content: Content, path: Path) -> None:
-    from wugless.data.table_output import write_delimited
+    from wugless.data.tables.output import write_delimited
 
     if callable(content):
         content(path)

@@ -92,7 +92,7 @@ def _studies(folder: Path) -> Sequence[str]:
     """The further tables of `replicate`, if it wrote here. Their names are telling enough."""
     if not (folder / "table3.csv").exists():
         return ()
-    from wugless.studies.replication import TABLES
+    from wugless.studies.replication.run import TABLES
 
     return TABLES
 

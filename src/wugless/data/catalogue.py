@@ -7,11 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from wugless.data.counts import Counts
-from wugless.data.counts_table import read_counts
+from wugless.data.counts.counts import Counts
+from wugless.data.counts.reading import read_counts
+from wugless.data.experiments.loans import read_loans
+from wugless.data.experiments.reading import read_trials
 from wugless.data.grammar_sets import GRAMMAR_SETS
-from wugless.data.loans import read_loans
-from wugless.data.trials_table import read_trials
 from wugless.errors import unknown
 
 EMBEDDED = Path(__file__).with_name("embedded")

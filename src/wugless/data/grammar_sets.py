@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from wugless.data.feature_table import read_features
-from wugless.data.languages import artificial_language
-from wugless.data.palatalization_tableaux import (
+from wugless.data.experiments.languages import artificial_language
+from wugless.data.phonology.feature_table import read_features
+from wugless.data.russian.loans import lexicon, loan_stems
+from wugless.data.tableaux.palatalization import (
     context_tableaux,
     language_tableaux,
     similarity_tableaux,
 )
-from wugless.data.russian.loans import lexicon, loan_stems
 
 _PAPER = "Kapatsinski 2010, Laboratory Phonology 1"
 _DICTIONARY = "OpenCorpora (CC BY-SA 3.0), through pymorphy3; paired by form, with errors"

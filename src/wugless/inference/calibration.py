@@ -19,11 +19,11 @@ import xarray as xr
 from wugless import runner
 from wugless.errors import InputError
 from wugless.inference import nuts
-from wugless.inference.ranks import COVERAGES, DRAWS, LOG_LIKELIHOOD, Calibration
+from wugless.inference.calibration_result import COVERAGES, DRAWS, LOG_LIKELIHOOD, Calibration
 from wugless.inference.result import Fit
 from wugless.inference.sampling import DiagnosticsWarning, fit
 from wugless.inference.unused_priors import refuse_unused_priors
-from wugless.models.base import Model, scalars
+from wugless.models.core.model import Model, scalars
 from wugless.seeds import resolve_seed
 
 if TYPE_CHECKING:

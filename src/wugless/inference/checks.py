@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from wugless.models.base import Model, chunks, summary
+from wugless.models.core.model import Model, summary
+from wugless.numerics import chunks
 
 LEVEL = 0.05
 _VALUES_AT_ONCE = 3_000_000

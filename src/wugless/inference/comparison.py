@@ -17,7 +17,7 @@ from wugless.inference.standard_errors import (
     outermost,
     shared_variance,
 )
-from wugless.models.base import chunks
+from wugless.numerics import chunks
 
 _VALUES_AT_ONCE = 4_000_000
 _MAX_PARETO_K = 0.7

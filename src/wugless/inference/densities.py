@@ -8,7 +8,7 @@ import xarray as xr
 from wugless.inference import nuts
 
 if TYPE_CHECKING:
-    from wugless.models.multilevel.density import Density
+    from wugless.models.regression.density import Density
 
 
 def sample(density: Density, settings: nuts.Settings, **options: Any) -> xr.DataTree:

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import pandas as pd
 import xarray as xr
 
-from wugless.models.base import chunks, scalars
-from wugless.models.draws import stacked, summarise
+from wugless.models.core.draws import stacked, summarise
+from wugless.models.core.model import scalars
+from wugless.numerics import chunks
 
 MAX_R_HAT = 1.01
 MIN_ESS = 400

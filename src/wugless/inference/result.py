@@ -15,8 +15,8 @@ from wugless.inference import storage
 from wugless.inference.checks import Check, run_checks
 from wugless.inference.diagnostics import Diagnosis
 from wugless.inference.sensitivity import power_scale
-from wugless.models.base import Model
-from wugless.models.draws import stacked
+from wugless.models.core.draws import stacked
+from wugless.models.core.model import Model
 
 TABLE_DRAWS = 1000
 CHECK_DRAWS = 500

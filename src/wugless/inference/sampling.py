@@ -14,8 +14,8 @@ from wugless.inference import densities, nuts
 from wugless.inference.diagnostics import diagnose
 from wugless.inference.result import Fit
 from wugless.inference.unused_priors import refuse_unused_priors
-from wugless.models.base import Model
-from wugless.models.multilevel.model import Multilevel
+from wugless.models.core.model import Model
+from wugless.models.regression.model import Multilevel
 from wugless.runner import cores
 from wugless.seeds import resolve_seed
 

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from wugless.data.counts import Floats
-from wugless.models.base import Model, chunks, scalars
+from wugless.models.core.model import Model, scalars
+from wugless.numerics import Floats, chunks
 
 THRESHOLD = 0.05
 STEADY, BOTH, WEAK_DATA = "steady", "prior and data both matter", "prior outweighs data"

@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-from wugless.data.counts import Floats
+from wugless.numerics import Floats
 
 
 def independent_variance(values: Floats) -> float:

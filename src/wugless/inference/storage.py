@@ -15,8 +15,8 @@ from wugless import models
 from wugless.errors import InputError
 from wugless.files import whole_file
 from wugless.inference.diagnostics import Diagnosis
-from wugless.models.base import Model
-from wugless.models.gap_attributes import as_labels
+from wugless.models.core.model import Model
+from wugless.models.gaps.attributes import as_labels
 
 FORMAT = 2
 _OWN = "wugless"  # the group that holds all that ArviZ has no name for

@@ -4,9 +4,9 @@ from typing import Any
 
 from wugless import models
 from wugless.errors import InputError
-from wugless.models.base import Model
-from wugless.models.multilevel.model import Multilevel
-from wugless.models.priors import Prior
+from wugless.models.core.model import Model
+from wugless.models.core.priors import Prior
+from wugless.models.regression.model import Multilevel
 
 
 def refuse_unused_priors(model: Model, data: Any) -> None:

@@ -1,4 +1,3 @@
-from .analogy import expected_paradigms as expected_paradigms
 from .choices import forecast as forecast
 from .gla.grammar import ConstraintGrammar as ConstraintGrammar
 from .gla.learner import GLA as GLA
@@ -13,7 +12,8 @@ from .maxent.weights import map_weights as map_weights
 from .mgl.learner import MGL as MGL
 from .mgl.learner import RuleGrammar as RuleGrammar
 from .named import named_learners as named_learners
-from .paradigm import map_paradigms as map_paradigms
+from .paradigms.analogy import expected_paradigms as expected_paradigms
+from .paradigms.learner import map_paradigms as map_paradigms
+from .paradigms.similarity import similarity as similarity
 from .schemas import SchemaGrammar as SchemaGrammar
 from .schemas import Schemas as Schemas
-from .similarity import similarity as similarity

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from wugless.data.pairs import Pairs
-from wugless.data.segments import Word
+from wugless.data.pairs.pairs import Pairs
+from wugless.data.phonology.segments import Word
 from wugless.learners.change import Change, parse, shared_start
 
 _UNTIED = (("t", "s"), ("d", "z"), ("t", "ʂ"), ("d", "ʐ"))

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from wugless.data.segments import Word
+from wugless.data.phonology.segments import Word
 
 type Kind = Literal["suffix", "prefix", "internal"]
 

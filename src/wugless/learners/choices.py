@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from wugless.data.counts import Floats
-from wugless.data.design import Design
-from wugless.data.forecast import Forecast
-from wugless.data.responses import Response, code_responses
-from wugless.data.trials import Trials
+from wugless.data.experiments.design import Design
+from wugless.data.experiments.forecast import Forecast
+from wugless.data.experiments.responses import Response, code_responses
+from wugless.data.experiments.trials import Trials
 from wugless.errors import InputError
 from wugless.learners.grammar import PairLearner
+from wugless.numerics import Floats
 
 _KNOWN: WeakKeyDictionary[Design, list[tuple[Any, Floats]]] = WeakKeyDictionary()
 

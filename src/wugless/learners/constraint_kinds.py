@@ -2,7 +2,7 @@
 
 import re
 
-from wugless.data.tableaux import Tableaux
+from wugless.data.tableaux.tableaux import Tableaux
 
 _FAITHFULNESS = re.compile(r"(ident|id\b|max|dep|faith)", re.IGNORECASE)
 

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from wugless.data.pairs import Pairs
-from wugless.data.segments import Word
+from wugless.data.pairs.pairs import Pairs
+from wugless.data.phonology.segments import Word
 from wugless.errors import InputError
 from wugless.learners.affixation import Affixation
 
@@ -133,7 +133,7 @@ class Grammar(ABC):
 
     def labelled(self, frame: pd.DataFrame) -> pd.DataFrame:
         """The frame, marked if it comes from generated words."""
-        return frame.assign(generated="yes") if self.pairs.generated else frame
+        return frame.assign(generated="yes") if self.pairs.simulated else frame
 
     def _read(self, inputs: Words) -> list[Word]:
         return list(map(self.pairs.spelling.read, [inputs] if isinstance(inputs, str) else inputs))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from wugless.data.catalogue import load
-from wugless.data.loans import LoanCounts
+from wugless.data.experiments.loans import LoanCounts
 from wugless.errors import InputError
 from wugless.learners.grammar import PairLearner
 

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logsumexp
 
-from wugless.data.counts import Floats
-from wugless.data.design import Design
-from wugless.data.trials import Trials
+from wugless.data.experiments.design import Design
+from wugless.data.experiments.trials import Trials
 from wugless.learners.choices import choice_probabilities, locate, respond
 from wugless.learners.grammar import PairLearner
+from wugless.numerics import Floats
 
 LAPSE_PRIOR = 9  # lapse ~ Beta(1, 9)
 TEMPERATURE_PRIOR = 1.0  # temperature ~ LogNormal(0, 1)

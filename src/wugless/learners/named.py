@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from wugless.data.constraints import Constraint
+from wugless.data.tableaux.constraints import Constraint
 from wugless.errors import unknown
 from wugless.learners.gla.learner import GLA
 from wugless.learners.grammar import PairLearner

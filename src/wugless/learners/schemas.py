@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from wugless.data.pairs import Pairs
-from wugless.data.pairs_table import as_pairs
-from wugless.data.segments import UNSPECIFIED, Word
-from wugless.data.tables import TableSource
+from wugless.data.pairs.pairs import Pairs
+from wugless.data.pairs.reading import as_pairs
+from wugless.data.phonology.segments import UNSPECIFIED, Word
+from wugless.data.tables.table import TableSource
 from wugless.errors import InputError
 from wugless.learners.affixation import Form
 from wugless.learners.grammar import Distribution, Grammar, check_temperature, normalized

@@ -6,8 +6,12 @@ from .generations import of_sweep as of_sweep
 from .grammars import of_rules as of_rules
 from .grammars import of_schemas as of_schemas
 from .grammars import of_training as of_training
-from .maxent_findings import of_map as of_map
-from .page import Report as Report
+from .maxent import of_map as of_map
+from .parts import Findings as Findings
+from .parts import Listing as Listing
+from .parts import Plot as Plot
+from .parts import Report as Report
+from .parts import Section as Section
 from .power import of_power as of_power
 from .rankings import of_ranking as of_ranking
 from .rankings import of_recovery as of_recovery

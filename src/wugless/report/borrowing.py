@@ -3,9 +3,9 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from wugless.report.page import Listing, Plot, Report, Section
-from wugless.report.style import panels, styled
-from wugless.studies import palatalization_change as change
+from wugless.page.document import Listing, Plot, Report, Section
+from wugless.page.style import panels, styled
+from wugless.studies.kapatsinski2010 import palatalization_change as change
 
 _PANELS = {
     "productivity": "new velar stems palatalized",

@@ -8,9 +8,16 @@ import pandas as pd
 from matplotlib.figure import Figure
 from scipy.stats import binom
 
-from wugless.inference.ranks import CALIBRATED, COVERAGES, DRAWS, LEVEL, POOR_R_HAT, Calibration
-from wugless.report.page import Block, Listing, Plot, Report, Section
-from wugless.report.style import BLUE, GREY, RED, panels, styled
+from wugless.inference.calibration_result import (
+    CALIBRATED,
+    COVERAGES,
+    DRAWS,
+    LEVEL,
+    POOR_R_HAT,
+    Calibration,
+)
+from wugless.page.document import Block, Listing, Plot, Report, Section
+from wugless.page.style import BLUE, GREY, RED, panels, styled
 from wugless.studies.calibrations import CONTROL
 
 _MOST_LINES = 40

@@ -7,20 +7,9 @@ from matplotlib.figure import Figure
 from wugless.inference.checks import Check
 from wugless.inference.result import Fit
 from wugless.inference.sensitivity import STEADY, THRESHOLD
-from wugless.report.descriptions import SIMULATED
-from wugless.report.findings import findings
-from wugless.report.page import Listing, Plot, Report, Section
-from wugless.report.style import BLUE, RED, panels, styled
-
-# These register their models' findings.
-from wugless.report import (  # noqa: F401  # isort: skip
-    experiment_findings,
-    gap_findings,
-    loan_findings,
-    maxent_findings,
-    paradigm_findings,
-    rate_findings,
-)
+from wugless.page.descriptions import SIMULATED
+from wugless.page.document import Listing, Plot, Report, Section
+from wugless.page.style import BLUE, RED, panels, styled
 
 _SOFTWARE = (
     "Abril-Pla, O. et al. 2023. PyMC: a modern, and comprehensive probabilistic programming "
@@ -34,7 +23,7 @@ _SOFTWARE = (
 @styled
 def of_fit(fit: Fit, *, sensitivity: bool = False) -> Report:
     """The report of a fit, with `fit.sensitivity()` if asked. `.save("report.html")` writes it."""
-    own, checks = findings(fit.model, fit), fit.check()
+    own, checks = fit.model.findings(fit), fit.check()
     warnings = [] if fit.diagnosis.ok else [str(fit.diagnosis)]
     if fit.simulated:
         warnings.append(SIMULATED)

@@ -5,13 +5,13 @@ from typing import cast
 import pandas as pd
 from matplotlib.figure import Figure
 
-from wugless.inference.scan import Scan
-from wugless.models.gap_tables import GAP, SUSPECT, TOO_FEW, UNKNOWN
-from wugless.models.gaps import Gaps
-from wugless.report.descriptions import DALAND, SIMULATED
-from wugless.report.gap_findings import key, label_findings, methods, shown
-from wugless.report.page import Block, Listing, Plot, Report, Section
-from wugless.report.style import panels, styled
+from wugless.models.gaps.findings import key, label_findings, methods, shown
+from wugless.models.gaps.model import Gaps
+from wugless.models.gaps.tables import GAP, SUSPECT, TOO_FEW, UNKNOWN
+from wugless.page.descriptions import DALAND, SIMULATED
+from wugless.page.document import Block, Listing, Plot, Report, Section
+from wugless.page.style import panels, styled
+from wugless.studies.gap_scan import Scan
 
 _NAMED, _PLOTTED = 10, 30
 

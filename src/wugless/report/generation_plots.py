@@ -11,9 +11,9 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from wugless.report.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, panels, plain_log_ticks
-from wugless.simulate.measures import KINDS, over_runs
-from wugless.simulate.sweep_result import Sweep
+from wugless.page.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, panels, plain_log_ticks
+from wugless.simulate.gap_generations.measures import KINDS, over_runs
+from wugless.simulate.gap_generations.sweep_result import Sweep
 
 _SYMBOLS = {"beta": "β = ", "kappa": "κ = ", "centre": "centre "}
 _MOST = 9  # conditions in one plot

@@ -4,14 +4,14 @@ from importlib.metadata import version
 
 import pandas as pd
 
-from wugless.report.descriptions import DALAND, describe_counts, describe_rule
+from wugless.page.descriptions import DALAND, describe_counts, describe_rule
+from wugless.page.document import Block, Listing, Plot, Report, Section, display
+from wugless.page.style import styled
 from wugless.report.generation_plots import beta_figure, curves_figure, drawn, labels, paths_figure
-from wugless.report.page import Block, Listing, Plot, Report, Section, display
-from wugless.report.style import styled
-from wugless.simulate.sweep_result import Sweep
-from wugless.studies.claims.generations import table3_claims
-from wugless.studies.claims.verdicts import RULE
-from wugless.studies.gap_persistence import table3
+from wugless.simulate.gap_generations.sweep_result import Sweep
+from wugless.studies.daland2007.persistence import table3
+from wugless.studies.replication.generations import table3_claims
+from wugless.studies.replication.verdicts import RULE
 
 _ORIGINS = {
     "draw": "Each run drew the ranged counts within their ranges.",

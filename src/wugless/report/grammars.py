@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from wugless.data.pairs import Pairs
-from wugless.report.page import Listing, Plot, Report, Section
-from wugless.report.style import BLUE, GREY, ORANGE, RED, panels, plain_log_ticks, styled
+from wugless.data.pairs.pairs import Pairs
+from wugless.page.descriptions import GENERATED
+from wugless.page.document import Listing, Plot, Report, Section
+from wugless.page.style import BLUE, GREY, ORANGE, RED, panels, plain_log_ticks, styled
 
 if TYPE_CHECKING:
     from wugless.learners import GLA, RuleGrammar, SchemaGrammar, Training
 
 MAX_ROWS = 3_000
 MAX_BARS = 30
-GENERATED = "These words are generated, not attested: the results show what the learner does."
 
 
 def of_rules(
@@ -41,7 +41,7 @@ def of_rules(
         sections.append(
             Section(
                 "Rules",
-                [Plot(_rules_plot(widest, grammar.pairs.generated), caption), _listing(widest)],
+                [Plot(_rules_plot(widest, grammar.pairs.simulated), caption), _listing(widest)],
             )
         )
     sections.append(_settings(grammar.learner, grammar.pairs))
@@ -60,7 +60,7 @@ def of_schemas(grammar: SchemaGrammar, predictions: pd.DataFrame) -> Report:
         for row in overall.head(6).itertuples()
     ]
     plot = Plot(
-        _schemas_plot(overall.head(MAX_BARS), grammar.pairs.generated),
+        _schemas_plot(overall.head(MAX_BARS), grammar.pairs.simulated),
         "The outputs for which each schema is the most specific.",
     )
     uniformity = "How readily each final segment gives way to a schema, from 0 to 1."
@@ -89,7 +89,7 @@ def of_training(learner: GLA, training: Training, predictions: pd.DataFrame) -> 
     answer.append(
         f"Predicted and observed frequencies differ in {training.misfit:.1%} of the data."
     )
-    warnings = [GENERATED] * training.tableaux.generated
+    warnings = [GENERATED] * training.tableaux.simulated
     if not training.converged:
         warnings.append(
             f"The weights did not converge. Still moving steadily at the end: "
@@ -166,7 +166,7 @@ def _sample(predictions: pd.DataFrame, words: int = 4) -> list[str]:
 
 
 def _warnings(pairs: Pairs, predictions: pd.DataFrame) -> list[str]:
-    warnings = [GENERATED] * pairs.generated
+    warnings = [GENERATED] * pairs.simulated
     problems = {
         "The grammar has no output for": predictions["input"][predictions["source"] == "none"],
         "An unknown segment prevents a prediction for": pairs.unreadable,
@@ -179,8 +179,8 @@ def _warnings(pairs: Pairs, predictions: pd.DataFrame) -> list[str]:
 
 
 @styled
-def _rules_plot(rules: pd.DataFrame, generated: bool) -> Figure:
-    figure, axes = panels(height=3.6, simulated=generated)
+def _rules_plot(rules: pd.DataFrame, simulated: bool) -> Figure:
+    figure, axes = panels(height=3.6, simulated=simulated)
     named = rules["change"].unique()[:5]
     rest = rules[~rules["change"].isin(named)]
     size = float(np.clip(3000 / len(rules), 5, 25))
@@ -198,8 +198,8 @@ def _rules_plot(rules: pd.DataFrame, generated: bool) -> Figure:
 
 
 @styled
-def _schemas_plot(schemas: pd.DataFrame, generated: bool) -> Figure:
-    figure, axes = panels(height=1 + 0.22 * len(schemas), simulated=generated)
+def _schemas_plot(schemas: pd.DataFrame, simulated: bool) -> Figure:
+    figure, axes = panels(height=1 + 0.22 * len(schemas), simulated=simulated)
     axes.barh(range(len(schemas)), schemas["types"], color=BLUE)
     axes.set_yticks(range(len(schemas)), [_short(name) for name in schemas["schema"]])
     axes.set(xlabel="types")
@@ -212,7 +212,7 @@ def _weights_plot(training: Training) -> Figure:
     order = np.argsort(-training.final.mean(0))
     order = order[np.unique(np.linspace(0, len(order) - 1, MAX_BARS).round().astype(int))]
     figure, (final, course) = panels(
-        1, 2, height=max(3, 1 + 0.2 * len(order)), simulated=training.tableaux.generated
+        1, 2, height=max(3, 1 + 0.2 * len(order)), simulated=training.tableaux.simulated
     )
     for row, c in enumerate(order):
         colour = RED if training.constraints[c] in training.drifting else BLUE
@@ -229,7 +229,7 @@ def _weights_plot(training: Training) -> Figure:
 
 @styled
 def _fit_plot(training: Training) -> Figure:
-    figure, axes = panels(simulated=training.tableaux.generated)
+    figure, axes = panels(simulated=training.tableaux.simulated)
     shares = training.predictions()
     axes.plot([0, 1], [0, 1], c=GREY, lw=0.8)
     axes.scatter(shares["observed"], shares["probability"], 20, ORANGE, alpha=0.6, lw=0)

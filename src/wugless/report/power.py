@@ -3,9 +3,9 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from wugless.report.intervals import percent
-from wugless.report.page import Listing, Plot, Report, Section
-from wugless.report.style import GREY, panels, styled
+from wugless.page.document import Listing, Plot, Report, Section
+from wugless.page.intervals import percent
+from wugless.page.style import GREY, panels, styled
 
 _SIMULATED = "SIMULATED DATA: power holds only if subjects behave as they were simulated to."
 

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from wugless.report.coding import coding_section
-from wugless.report.descriptions import SIMULATED
-from wugless.report.page import Listing, Plot, Report, Section
-from wugless.report.style import BLUE, GREY, panels, styled
+from wugless.page.descriptions import SIMULATED
+from wugless.page.document import Listing, Plot, Report, Section
+from wugless.page.response_coding import coding_section
+from wugless.page.style import BLUE, GREY, panels, styled
 
 if TYPE_CHECKING:
-    from wugless.studies.rival_learners import Ranking
+    from wugless.studies.kapatsinski2010.rival_learners import Ranking
 
 _LEAST_LEAD = 4  # under this, the standard error of a difference is unreliable
 _LOO = (

@@ -5,15 +5,15 @@ from importlib.metadata import version
 import pandas as pd
 
 from wugless.data.catalogue import DATASETS
+from wugless.page.descriptions import DALAND, KAPATSINSKI, describe_counts
+from wugless.page.document import Block, Listing, Plot, Report, Section, display
+from wugless.page.style import styled
 from wugless.report import replication_plots as plots
-from wugless.report.descriptions import DALAND, KAPATSINSKI, describe_counts
 from wugless.report.generation_plots import beta_figure
-from wugless.report.page import Block, Listing, Plot, Report, Section, display
-from wugless.report.style import styled
-from wugless.studies.claims.verdicts import RULE, UNTESTABLE, VERDICTS
-from wugless.studies.gap_persistence import table3
-from wugless.studies.loan_adaptation import VERBS
-from wugless.studies.replication import Replication
+from wugless.studies.daland2007.persistence import table3
+from wugless.studies.kapatsinski2010.loan_adaptation import VERBS
+from wugless.studies.replication.run import Replication
+from wugless.studies.replication.verdicts import RULE, UNTESTABLE, VERDICTS
 
 _QUICK = "QUICK: few runs give wide intervals, so some verdicts differ from those of a full run."
 _UNPUBLISHED = (

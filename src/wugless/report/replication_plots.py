@@ -5,14 +5,14 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from wugless.report.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, panels
-from wugless.simulate.settings import Learning
-from wugless.simulate.sweep_result import Sweep
-from wugless.studies.claims.claim import Tables
-from wugless.studies.claims.corpus import PRINTED_MODE, PRINTED_RATES
-from wugless.studies.claims.estimates import Estimate
-from wugless.studies.claims.languages import NUMERALS, SUBJECTS
-from wugless.studies.claims.loans import WEB_FAILURE
+from wugless.page.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, panels
+from wugless.simulate.gap_generations.settings import Learning
+from wugless.simulate.gap_generations.sweep_result import Sweep
+from wugless.studies.replication.claim import Tables
+from wugless.studies.replication.corpus import PRINTED_MODE, PRINTED_RATES
+from wugless.studies.replication.estimates import Estimate
+from wugless.studies.replication.languages import NUMERALS, SUBJECTS
+from wugless.studies.replication.loans import WEB_FAILURE
 
 _PRINTED = {"color": "k", "marker": "x", "linestyle": "", "zorder": 3, "clip_on": False}
 _CONTEXTS = ["back vowel", "front vowel", "consonant"]

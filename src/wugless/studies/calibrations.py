@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from wugless import data, models, simulate
-from wugless.data.counts import Counts
+from wugless.data.counts.counts import Counts
 from wugless.learners.choices import forecast
 from wugless.learners.mgl.learner import MGL
 

@@ -14,7 +14,7 @@ from typing import NamedTuple, Self
 import pandas as pd
 
 from wugless.data.russian.dictionary import analyzer
-from wugless.data.text_file import fold
+from wugless.data.tables.text_file import fold
 
 _PALATALIZED = {"ч": "к", "ж": "г", "ш": "х"}
 _PREFIXES = (

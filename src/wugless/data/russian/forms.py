@@ -5,9 +5,9 @@ from functools import cache
 
 import pandas as pd
 
+from wugless.data.phonology.segments import Word
 from wugless.data.russian.loans import is_vowel, penultimate
 from wugless.data.russian.sounds import from_cyrillic, to_cyrillic
-from wugless.data.segments import Word
 from wugless.errors import InputError, unknown
 
 WORD_CLASSES = {"verb": ("i", "a", "ova", "irova"), "noun": ("ik", "ek", "ok")}

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from wugless.data.feature_table import russian_features
-from wugless.data.pairs import Pairs
-from wugless.data.pairs_table import read_pairs
+from wugless.data.pairs.pairs import Pairs
+from wugless.data.pairs.reading import read_pairs
+from wugless.data.phonology.feature_table import russian_features
+from wugless.data.phonology.segments import Word
 from wugless.data.russian.sounds import from_cyrillic
-from wugless.data.segments import Word
-from wugless.data.tables import read_table
+from wugless.data.tables.table import read_table
 
 _EMBEDDED = Path(__file__).parents[1] / "embedded"
 

@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from wugless.data.tally import Paradigm
-from wugless.data.text_file import fold
+from wugless.data.counts.tally import Paradigm
+from wugless.data.tables.text_file import fold
 
 if TYPE_CHECKING:
     from pymorphy3 import MorphAnalyzer

@@ -7,7 +7,7 @@ and no softening before и and е, where it is automatic. So мотать is mot
 import re
 import unicodedata
 
-from wugless.data.segments import Word
+from wugless.data.phonology.segments import Word
 from wugless.errors import InputError
 
 _PAIRED = dict(zip("пбфвмтдсзнлркгх", "pbfvmtdsznlrkgx", strict=True))

@@ -9,9 +9,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from wugless.data.counts import STEM_FINAL
-from wugless.data.tally import Paradigm
-from wugless.data.text_file import fold
+from wugless.data.counts.counts import STEM_FINAL
+from wugless.data.counts.tally import Paradigm
+from wugless.data.tables.text_file import fold
 
 if TYPE_CHECKING:
     from pymorphy3 import MorphAnalyzer

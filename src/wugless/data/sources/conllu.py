@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from operator import itemgetter
 
-from wugless.data.text_file import COMMENTS, File, blocks, first_lines
+from wugless.data.tables.text_file import COMMENTS, File, blocks, first_lines
 from wugless.errors import InputError
 
 SUFFIXES = (".conllu", ".conll", ".conllup", ".cupt")

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wugless.data.counts import Counts
-from wugless.data.counts_table import read_counts
-from wugless.data.frequencies import UNKNOWN, Scale
+from wugless.data.counts.counts import Counts
+from wugless.data.counts.frequencies import UNKNOWN, Scale
+from wugless.data.counts.reading import read_counts
+from wugless.data.counts.tally import Paradigm, tally
 from wugless.data.sources import paradigm_table, paralex
 from wugless.data.sources.file_kinds import PARALEX, TABLE, TREEBANK, expanded, kind_of
 from wugless.data.sources.lexicon import Forms
@@ -19,9 +20,8 @@ from wugless.data.sources.notes import examples, number_of
 from wugless.data.sources.selection import Conditions, Files, Where, listed
 from wugless.data.sources.treebank import count_treebank
 from wugless.data.sources.word_counts import Corpus, WordCounts
-from wugless.data.tables import TableSource, read_table
-from wugless.data.tally import Paradigm, tally
-from wugless.data.text_file import File, log
+from wugless.data.tables.table import TableSource, read_table
+from wugless.data.tables.text_file import File, log
 from wugless.errors import InputError
 
 BUILT_IN = ("russian-verbs", "russian-nouns")

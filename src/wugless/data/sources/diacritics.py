@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 from unicodedata import name, normalize
 
-from wugless.data.text_file import fold
+from wugless.data.tables.text_file import fold
 
 # A sign from Unicode's private area stands for the difference.
 _LETTER_VARIANTS = {

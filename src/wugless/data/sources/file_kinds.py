@@ -5,8 +5,8 @@ from pathlib import Path
 
 from wugless.data.sources import conllu, frequency_list, ngrams, paralex_package
 from wugless.data.sources.selection import Files, files_of, headers_in
-from wugless.data.table_rows import WORKBOOKS
-from wugless.data.text_file import File, first_lines
+from wugless.data.tables.rows import WORKBOOKS
+from wugless.data.tables.text_file import File, first_lines
 
 TREEBANK = "a treebank"
 NGRAMS = "Google Books Ngrams"

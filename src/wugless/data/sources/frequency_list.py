@@ -9,13 +9,13 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from wugless.data import numerals
-from wugless.data.counts import Ints
-from wugless.data.frequencies import Scale
+from wugless.data.counts.frequencies import Scale
 from wugless.data.sources.notes import number_of
-from wugless.data.tables import Table
-from wugless.data.text_file import COMMENTS, File, blocks, log
+from wugless.data.tables import numerals
+from wugless.data.tables.table import Table
+from wugless.data.tables.text_file import COMMENTS, File, blocks, log
 from wugless.errors import InputError
+from wugless.numerics import Ints
 
 _WORDS = ("word", "form", "wordform", "word_form", "token", "ngram", "словоформа", "слово")
 _COUNTS = ("count", "frequency", "freq", "tokens", "n", "частота", "ipm")

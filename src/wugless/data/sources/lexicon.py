@@ -9,11 +9,11 @@ from typing import Self
 import pandas as pd
 
 from wugless.data import limits
-from wugless.data.counts import ATTRIBUTES, DEFECTIVE, NO_FORM
+from wugless.data.counts.counts import ATTRIBUTES, DEFECTIVE, NO_FORM
+from wugless.data.counts.tally import Paradigm
 from wugless.data.sources import unimorph
 from wugless.data.sources.selection import Where, features_of, listed
-from wugless.data.tables import loosely
-from wugless.data.tally import Paradigm
+from wugless.data.tables.table import loosely
 from wugless.errors import InputError, unknown
 
 DEF = "#DEF#"

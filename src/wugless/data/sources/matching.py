@@ -11,14 +11,14 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
 
-from wugless.data.frequencies import UNKNOWN
+from wugless.data.counts.frequencies import UNKNOWN
 from wugless.data.russian import old_spelling
 from wugless.data.sources import diacritics
 from wugless.data.sources.diacritics import Mark, bare, marks_of, sign_name
 from wugless.data.sources.notes import examples, number_of
 from wugless.data.sources.word_counts import Chooser, Corpus, WordCounts
 from wugless.data.sources.written_marks import WrittenMarks
-from wugless.data.text_file import log
+from wugless.data.tables.text_file import log
 from wugless.errors import InputError, unknown
 
 type Spelling = Literal["exact", "loose"]

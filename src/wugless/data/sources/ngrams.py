@@ -9,7 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
-from wugless.data.text_file import File, blocks
+from wugless.data.tables.text_file import File, blocks
 from wugless.errors import InputError
 
 FLOOR = 40  # n-grams with fewer matches in all years together are left out

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from wugless.data import numerals
-from wugless.data.counts import ATTRIBUTES, DEFECTIVE
-from wugless.data.flags import NO, YES
+from wugless.data.counts.counts import ATTRIBUTES, DEFECTIVE
 from wugless.data.sources import unimorph
 from wugless.data.sources.lexicon import NO_SUCH_FORM, Forms
-from wugless.data.table_layout import NOTES
-from wugless.data.tables import Table, TableSource, loosely, read_table, unified
-from wugless.data.text_file import File, log
+from wugless.data.tables import numerals
+from wugless.data.tables.flags import NO, YES
+from wugless.data.tables.layout import NOTES
+from wugless.data.tables.table import Table, TableSource, loosely, read_table, unified
+from wugless.data.tables.text_file import File, log
 from wugless.errors import InputError, unknown
 
 _BETWEEN_VARIANTS = r"\s*[/,;|~]\s*"

@@ -10,17 +10,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from wugless.data.counts import DEFECTIVE, Counts, Ints
-from wugless.data.frequencies import UNKNOWN, Scale
+from wugless.data.counts.counts import DEFECTIVE, Counts
+from wugless.data.counts.frequencies import UNKNOWN, Scale
+from wugless.data.counts.tally import tally_forms
 from wugless.data.sources.lexicon import DEF, Forms
 from wugless.data.sources.notes import examples, number_of
 from wugless.data.sources.paralex_package import Tables, read_tables
 from wugless.data.sources.repeated_counts import counted_once
 from wugless.data.sources.selection import Conditions, Where
-from wugless.data.tables import Table, loosely, unified
-from wugless.data.tally import tally_forms
-from wugless.data.text_file import File, FileSource, log
+from wugless.data.tables.table import Table, loosely, unified
+from wugless.data.tables.text_file import File, FileSource, log
 from wugless.errors import InputError, unknown
+from wugless.numerics import Ints
 
 _PLACE = ["lexeme", "cell"]
 

@@ -5,10 +5,10 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from wugless.data.plain_text import read_text
 from wugless.data.sources.selection import headers_in
-from wugless.data.tables import Table, read_table
-from wugless.data.text_file import File, first_lines
+from wugless.data.tables.plain_text import read_text
+from wugless.data.tables.table import Table, read_table
+from wugless.data.tables.text_file import File, first_lines
 from wugless.errors import InputError
 
 FORM_COLUMNS = {"form_id", "lexeme", "cell"}

@@ -10,7 +10,7 @@ import pandas as pd
 
 from wugless.data.sources.diacritics import bare, standard
 from wugless.data.sources.notes import examples, number_of
-from wugless.data.text_file import log
+from wugless.data.tables.text_file import log
 
 _LENGTH_AND_STRESS = "[ːˑˈˌ]"
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from wugless.data.tables import loosely
-from wugless.data.text_file import File, FileSource, nfc
+from wugless.data.tables.table import loosely
+from wugless.data.tables.text_file import File, FileSource, nfc
 from wugless.errors import InputError
 
 type Files = FileSource | Sequence[FileSource]

@@ -8,7 +8,8 @@ from unicodedata import normalize
 import pandas as pd
 
 from wugless.data import limits
-from wugless.data.counts import Counts
+from wugless.data.counts.counts import Counts
+from wugless.data.counts.tally import tally_forms
 from wugless.data.sources import conllu
 from wugless.data.sources.notes import number_of
 from wugless.data.sources.selection import (
@@ -21,8 +22,7 @@ from wugless.data.sources.selection import (
     listed,
     name_of,
 )
-from wugless.data.tally import tally_forms
-from wugless.data.text_file import File, log, nfc
+from wugless.data.tables.text_file import File, log, nfc
 from wugless.errors import InputError, unknown
 
 _UPOS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"

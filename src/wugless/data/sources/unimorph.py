@@ -8,8 +8,8 @@ import pandas as pd
 from wugless.data import limits
 from wugless.data.sources.notes import examples
 from wugless.data.sources.selection import cell_name
-from wugless.data.table_rows import WORKBOOKS
-from wugless.data.text_file import COMMENTS, File, blocks, first_lines, log, nfc
+from wugless.data.tables.rows import WORKBOOKS
+from wugless.data.tables.text_file import COMMENTS, File, blocks, first_lines, log, nfc
 from wugless.errors import InputError
 
 _LINE = re.compile(r"[^\t]+\t[^\t]*\t[A-Z0-9][^\t;]*(?:[;|][^\t;]+)+(?:\t.*)?")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from wugless.data import limits
-from wugless.data.frequencies import UNKNOWN, Scale
+from wugless.data.counts.frequencies import UNKNOWN, Scale
 from wugless.data.sources import conllu, frequency_list, ngrams, paralex
 from wugless.data.sources.alphabet import Alphabet
 from wugless.data.sources.diacritics import standard
@@ -22,8 +22,8 @@ from wugless.data.sources.file_kinds import (
 )
 from wugless.data.sources.frequency_list import Entries, Layout
 from wugless.data.sources.selection import Files, name_of
-from wugless.data.tables import read_table
-from wugless.data.text_file import File, first_lines
+from wugless.data.tables.table import read_table
+from wugless.data.tables.text_file import File, first_lines
 from wugless.errors import InputError
 
 _SAMPLE = 1_000  # words from the head of each file

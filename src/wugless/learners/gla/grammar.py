@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wugless.data.constraints import Constraint, make_tableaux
-from wugless.data.pairs import Pairs
-from wugless.data.palatalization_tableaux import CONSTRAINT_SETS
-from wugless.data.segments import Word
-from wugless.data.tableaux import Tableaux
+from wugless.data.pairs.pairs import Pairs
+from wugless.data.phonology.segments import Word
+from wugless.data.tableaux.constraints import Constraint, make_tableaux
+from wugless.data.tableaux.palatalization import CONSTRAINT_SETS
+from wugless.data.tableaux.tableaux import Tableaux
 from wugless.errors import InputError
 from wugless.learners.affixation import Affixation
 from wugless.learners.gla.kernel import Engine
@@ -80,7 +80,7 @@ class ConstraintGrammar(Grammar):
             affixes += labels.values()
         tableaux = replace(
             make_tableaux(self.constraints, candidates, self.pairs.spelling, self.pairs.source),
-            generated=self.pairs.generated,
+            simulated=self.pairs.simulated,
         )
         two = self.learner.stages == 2
         return candidates, tableaux, Stages.two(tableaux, affixes) if two else Stages.one(tableaux)

@@ -5,12 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
-from wugless.data.tableaux import Tableaux
-
-type Floats = NDArray[np.float64]
-type Ints = NDArray[np.int64]
+from wugless.data.tableaux.tableaux import Tableaux
+from wugless.numerics import Floats, Ints
 
 DECISIONS = ("ot", "hg", "linear-ot", "positive-hg", "maxent")
 UPDATES = ("symmetric-all", "weighted-uncancelled", "demotion-only")

@@ -9,20 +9,21 @@ from typing import Literal
 import numpy as np
 from joblib import Parallel, delayed
 
-from wugless.data.constraints import Constraint
-from wugless.data.pairs import Pairs
-from wugless.data.pairs_table import as_pairs
-from wugless.data.palatalization_tableaux import CONSTRAINT_SETS
-from wugless.data.tableaux import Tableaux
-from wugless.data.tableaux_table import read_tableaux
-from wugless.data.tables import TableSource
+from wugless.data.pairs.pairs import Pairs
+from wugless.data.pairs.reading import as_pairs
+from wugless.data.tableaux.constraints import Constraint
+from wugless.data.tableaux.palatalization import CONSTRAINT_SETS
+from wugless.data.tableaux.reading import read_tableaux
+from wugless.data.tableaux.tableaux import Tableaux
+from wugless.data.tables.table import TableSource
 from wugless.errors import InputError, unknown
 from wugless.learners.constraint_kinds import faithfulness
 from wugless.learners.gla.grammar import ConstraintGrammar
-from wugless.learners.gla.kernel import DECISIONS, UPDATES, Engine, Floats
+from wugless.learners.gla.kernel import DECISIONS, UPDATES, Engine
 from wugless.learners.gla.stages import Stages, suffixes_of
 from wugless.learners.gla.training import Training
 from wugless.learners.grammar import check_temperature
+from wugless.numerics import Floats
 from wugless.seeds import resolve_seed
 
 SNAPSHOTS = 10  # of the weights, for each plasticity

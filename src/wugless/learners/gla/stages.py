@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from wugless.data.tableaux import Candidate, Tableaux
+from wugless.data.tableaux.tableaux import Candidate, Tableaux
 from wugless.errors import InputError
 
 STAGES = ("affix", "stem")
@@ -55,7 +55,7 @@ class Stages:
         fixed = tableaux.fixed_rankings
         stacked = replace(
             Tableaux.of(names, candidates, tableaux.source),
-            generated=tableaux.generated,
+            simulated=tableaux.simulated,
             plasticities=tableaux.plasticities * 2,
             fixed_rankings=(*fixed, *((higher + n, lower + n) for higher, lower in fixed)),
         )

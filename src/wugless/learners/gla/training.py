@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from wugless.data.praat import write_ot_grammar
-from wugless.data.tableaux import Tableaux
-from wugless.learners.gla.kernel import Floats
+from wugless.data.tableaux.praat import write_ot_grammar
+from wugless.data.tableaux.tableaux import Tableaux
 from wugless.learners.gla.stages import Stages
+from wugless.numerics import Floats
 
 # A weight drifts if its net movement is this many times a random walk's,
 DRIFT_Z = 5.0
@@ -123,7 +123,7 @@ class Training:
         )
 
     def _labelled(self, frame: pd.DataFrame) -> pd.DataFrame:
-        return frame.assign(generated="yes") if self.tableaux.generated else frame
+        return frame.assign(generated="yes") if self.tableaux.simulated else frame
 
 
 def harmonies(tableaux: Tableaux, weights: Floats, decision: str) -> Floats:

@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 from scipy import linalg, optimize, sparse
 from scipy.sparse.csgraph import connected_components
 
-from wugless.data.counts import Floats
-from wugless.data.tableaux import Tableaux
+from wugless.data.tableaux.tableaux import Tableaux
 from wugless.learners.maxent.weights import Contrasts
+from wugless.numerics import Floats
 
 IDENTIFIED, CONFOUNDED, UNBOUNDED, INERT = "identified", "confounded", "unbounded", "inert"
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from wugless.data.constraints import Constraint
-from wugless.data.pairs import Pairs
-from wugless.data.pairs_table import as_pairs
-from wugless.data.palatalization_tableaux import CONSTRAINT_SETS
-from wugless.data.segments import Word
-from wugless.data.tableaux import Candidate, Tableaux
-from wugless.data.tables import TableSource
+from wugless.data.pairs.pairs import Pairs
+from wugless.data.pairs.reading import as_pairs
+from wugless.data.phonology.segments import Word
+from wugless.data.tableaux.constraints import Constraint
+from wugless.data.tableaux.palatalization import CONSTRAINT_SETS
+from wugless.data.tableaux.tableaux import Candidate, Tableaux
+from wugless.data.tables.table import TableSource
 from wugless.errors import unknown
 from wugless.learners.affixation import Form
 from wugless.learners.grammar import Distribution, Grammar, check_temperature

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from threadpoolctl import threadpool_limits
 
-from wugless.data.counts import Floats
-from wugless.data.tableaux import Tableaux
+from wugless.data.tableaux.tableaux import Tableaux
 from wugless.errors import InputError
+from wugless.numerics import Floats
 
 MAX_SD = 10_000
 MAX_CONSTRAINTS = 3_000

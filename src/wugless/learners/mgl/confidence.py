@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtrit
 
-from wugless.data.segments import NaturalClass
+from wugless.data.phonology.segments import NaturalClass
 from wugless.learners.mgl.contexts import Context, Node, Stub, filings
 from wugless.learners.mgl.sites import first_of_each_run, positions
 

@@ -7,7 +7,7 @@ under every pair of prefixes of its two sides (a *node*), with just what comes n
 
 from collections.abc import Iterator
 
-from wugless.data.segments import NaturalClass, Word
+from wugless.data.phonology.segments import NaturalClass, Word
 
 # Reading outward from the change: literal segments, at most one class, and whether anything may
 # follow. If nothing may, the word ends there.

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from itertools import islice
 
-from wugless.data.pairs import Pairs
-from wugless.data.segments import Features, NaturalClass
+from wugless.data.pairs.pairs import Pairs
+from wugless.data.phonology.segments import Features, NaturalClass
 from wugless.errors import InputError
 from wugless.learners.change import Change, parse
 from wugless.learners.mgl.contexts import ANYTHING, Context, Node, Stub, filings, word_context

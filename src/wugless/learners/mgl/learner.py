@@ -8,10 +8,10 @@ from typing import Literal
 
 import pandas as pd
 
-from wugless.data.pairs import Pairs
-from wugless.data.pairs_table import as_pairs
-from wugless.data.segments import Word
-from wugless.data.tables import TableSource
+from wugless.data.pairs.pairs import Pairs
+from wugless.data.pairs.reading import as_pairs
+from wugless.data.phonology.segments import Word
+from wugless.data.tables.table import TableSource
 from wugless.errors import InputError, unknown
 from wugless.learners.affixation import Form
 from wugless.learners.grammar import Distribution, Grammar, check_temperature, normalized
@@ -81,7 +81,7 @@ class RuleGrammar(Grammar):
         applied = sorted(rules.applications([word], every=True), key=lambda a: -a[2].confidence)
         best = [derivation.rule for derivation in rules.derive([word], summed=False)[0].values()]
         write = self.pairs.spelling.write
-        frame = rules.frame([rule for _, _, rule in applied])
+        frame = rules.table([rule for _, _, rule in applied])
         frame.insert(0, "output", [write(output) for _, output, _ in applied])
         frame.insert(1, "best", pd.Series([rule in best for _, _, rule in applied], dtype=bool))
         if self.pairs.illicit and self.learner.stages == 1:
@@ -109,7 +109,7 @@ class OneStage(RuleGrammar):
         return list(map(_weights, self.rule_set.derive(words, self._summed)))
 
     def rules(self) -> pd.DataFrame:
-        return self.labelled(self.rule_set.frame())
+        return self.labelled(self.rule_set.table())
 
     def explain(self, word: str | Word) -> pd.DataFrame:
         return self.labelled(self._explain(self.rule_set, self.pairs.spelling.read(word)))
@@ -151,8 +151,8 @@ class TwoStages(RuleGrammar):
         return support
 
     def rules(self) -> pd.DataFrame:
-        frames = {self.affixation.label(a): rules.frame() for a, rules in self.stem_rules.items()}
-        return self._staged(self.affix_rules.frame(), frames)
+        frames = {self.affixation.label(a): rules.table() for a, rules in self.stem_rules.items()}
+        return self._staged(self.affix_rules.table(), frames)
 
     def explain(self, word: str | Word) -> pd.DataFrame:
         word = self.pairs.spelling.read(word)

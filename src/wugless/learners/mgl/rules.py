@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from wugless.data.pairs import Pairs
-from wugless.data.segments import NaturalClass, Word
+from wugless.data.pairs.pairs import Pairs
+from wugless.data.phonology.segments import NaturalClass, Word
 from wugless.learners.change import Change
 from wugless.learners.mgl.confidence import ceilings, limit
 from wugless.learners.mgl.contexts import Context, Side
@@ -114,7 +114,7 @@ class RuleSet:
         hits, misses = ([i for i, _ in sites.members(s)] for s in (fits & right, fits & ~right))
         return hits, misses
 
-    def frame(self, rules: Sequence[Rule] | None = None) -> pd.DataFrame:
+    def table(self, rules: Sequence[Rule] | None = None) -> pd.DataFrame:
         """The rules as a table; `segments` is the context with its classes spelled out."""
         rows = [
             (

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from wugless.data.segments import NaturalClass, Word
+from wugless.data.phonology.segments import NaturalClass, Word
 from wugless.learners.change import Change, Kind
 from wugless.learners.mgl.contexts import Context, Side
 

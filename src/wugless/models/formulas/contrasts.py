@@ -15,8 +15,8 @@ from itertools import product
 
 import pandas as pd
 
-from wugless.data.coding import Block, Coding, Column
-from wugless.data.factors import is_factor
+from wugless.data.tables.coding import Block, Coding, Column
+from wugless.data.tables.factors import is_factor
 from wugless.errors import InputError
 from wugless.models.formulas.nodes import Name, code
 from wugless.models.formulas.syntax import Formula, Term

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from wugless.data.factors import as_factor, is_factor, is_logical, label
-from wugless.data.observations import Observations
+from wugless.data.tables.factors import as_factor, is_factor, is_logical, label
+from wugless.data.tables.observations import Observations
 from wugless.errors import InputError, unknown
 from wugless.models.formulas.nodes import (
     Binary,

@@ -11,9 +11,9 @@ from dataclasses import replace
 import numpy as np
 import xarray as xr
 
-from wugless.data.coding import Block, Coding, Column
-from wugless.data.factors import is_factor
-from wugless.data.observations import Observations
+from wugless.data.tables.coding import Block, Coding, Column
+from wugless.data.tables.factors import is_factor
+from wugless.data.tables.observations import Observations
 from wugless.errors import InputError
 from wugless.models.formulas.contrasts import INTERCEPT
 from wugless.models.formulas.expressions import evaluate
@@ -22,7 +22,7 @@ from wugless.models.formulas.matrices import ROW, design, fitted_values
 from wugless.models.formulas.nodes import text
 from wugless.models.formulas.response import response
 from wugless.models.formulas.syntax import Formula, Term, parse
-from wugless.models.multilevel.design import Regressors
+from wugless.models.regression.design import Regressors
 
 _OTHER_COLUMNS = (
     "This fit was saved in format 1 and keeps the columns that it was fitted with, which are not "

@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
-from wugless.data.factors import label
-from wugless.data.text_file import nfc
+from wugless.data.tables.factors import label
+from wugless.data.tables.text_file import nfc
 from wugless.models.formulas.expressions import constant
 from wugless.models.formulas.nodes import (
     Argument,

@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from wugless.data import limits
-from wugless.data.coding import Block, Coding, Column
-from wugless.data.counts import Floats
-from wugless.data.factors import as_factor, is_factor
-from wugless.data.observations import Observations
+from wugless.data.tables.coding import Block, Coding, Column
+from wugless.data.tables.factors import as_factor, is_factor
+from wugless.data.tables.observations import Observations
 from wugless.errors import InputError
 from wugless.models.formulas.contrasts import INTERCEPT, Values, treatment_coding
 from wugless.models.formulas.expressions import columns_in, evaluate, numbers
 from wugless.models.formulas.syntax import Formula
-from wugless.models.multilevel.design import Columns, Group, Regressors
+from wugless.models.regression.design import Columns, Group, Regressors
+from wugless.numerics import Floats
 
 ROW = "row"
 

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from wugless.data.factors import is_factor
-from wugless.data.observations import Observations, observations
-from wugless.data.tables import TableSource
+from wugless.data.tables.factors import is_factor
+from wugless.data.tables.observations import Observations, observations
+from wugless.data.tables.table import TableSource
 from wugless.errors import InputError
 from wugless.models.formulas.expressions import columns_in, levels_in
 from wugless.models.formulas.syntax import Formula

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from wugless.data.counts import Floats
-from wugless.data.factors import is_factor, is_logical
-from wugless.data.flags import YES, is_yes_or_no
-from wugless.data.observations import Observations
+from wugless.data.tables.factors import is_factor, is_logical
+from wugless.data.tables.flags import YES, is_yes_or_no
+from wugless.data.tables.observations import Observations
 from wugless.errors import InputError
 from wugless.models.formulas.expressions import evaluate, numbers
 from wugless.models.formulas.nodes import Call, Constant, Node, children, code, text
+from wugless.numerics import Floats
 
 _LONGEST_SCALE = 10
 

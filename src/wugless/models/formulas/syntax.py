@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
 
-from wugless.data.text_file import nfc
+from wugless.data.tables.text_file import nfc
 from wugless.errors import InputError
 from wugless.models.formulas.nodes import (
     Binary,

@@ -1,0 +1,1 @@
+"""Token counts of lexemes by paradigm cell."""

@@ -1,0 +1,1 @@
+"""Segments, features and spellings."""

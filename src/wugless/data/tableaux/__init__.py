@@ -1,0 +1,1 @@
+"""Tableaux, their constraints and their file formats."""

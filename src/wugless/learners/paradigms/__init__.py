@@ -1,0 +1,1 @@
+"""The learner of paradigms of Daland, Sims & Pierrehumbert (2007)."""

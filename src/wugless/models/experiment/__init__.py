@@ -1,0 +1,1 @@
+"""The subjects of an artificial-grammar experiment."""

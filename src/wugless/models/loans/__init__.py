@@ -1,0 +1,1 @@
+"""Suffix choice and palatalization in loanwords."""

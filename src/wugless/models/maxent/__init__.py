@@ -1,0 +1,1 @@
+"""Bayesian Maximum Entropy Harmonic Grammar."""

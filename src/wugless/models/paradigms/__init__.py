@@ -1,0 +1,1 @@
+"""Each lexeme's use of its cells."""

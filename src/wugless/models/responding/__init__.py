@@ -1,0 +1,1 @@
+"""Subjects who respond by one learner's grammar."""

@@ -1,0 +1,1 @@
+"""The HTML page and the style of plots. It knows no model."""

@@ -1,0 +1,1 @@
+"""Generations of speakers whose lexicon takes in loans."""

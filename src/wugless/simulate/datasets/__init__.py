@@ -1,0 +1,1 @@
+"""Simulated corpora, loanwords and subjects."""

@@ -1,0 +1,1 @@
+"""Generations of speakers who learn paradigms from each other."""

@@ -1,1 +1,0 @@
-"""Each claim of the two papers, with what was published and how we estimate it."""

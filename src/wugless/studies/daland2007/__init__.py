@@ -1,0 +1,1 @@
+"""The analyses of Daland, Sims & Pierrehumbert (2007)."""

@@ -1,0 +1,1 @@
+"""The analyses of Kapatsinski (2010)."""

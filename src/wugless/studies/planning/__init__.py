@@ -1,0 +1,1 @@
+"""Planning an experiment: its power, and its languages."""

@@ -1,0 +1,1 @@
+"""Each claim of both papers, judged from the studies' tables."""
