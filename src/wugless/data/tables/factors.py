@@ -58,7 +58,7 @@ def _sorted(levels: set[str]) -> list[str]:
     if is_logical(levels):
         return sorted(levels, key=lambda level: (level.upper(), level))
     text = pd.Series(sorted(levels), dtype=str)
-    for decimal in ("point", "comma"):
+    for decimal in numerals.MARKS:
         sizes = numerals.parse(text, decimal)
         if not np.isnan(sizes).any():
             return text.iloc[np.argsort(sizes, kind="stable")].tolist()

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wugless.data.tables.table import Table
+from wugless.numerics import Bools
 
 YES = ("1", "1.0", "true", "t", "yes", "y", "да", "истина")
 NO = ("0", "0.0", "false", "f", "no", "n", "нет", "ложь")
@@ -23,7 +23,7 @@ def is_yes_or_no(values: Iterable[str]) -> bool:
     return paired and both and folded <= {*YES, *NO}
 
 
-def flags(table: Table, name: str) -> NDArray[np.bool_]:
+def flags(table: Table, name: str) -> Bools:
     """A column of truth values, in which an empty entry or NA is false, as is no column."""
     if table.find(name) is None:
         return np.zeros(len(table.frame), bool)

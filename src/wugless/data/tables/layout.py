@@ -9,14 +9,14 @@ from wugless.data import limits
 from wugless.data.tables import numerals
 from wugless.data.tables.plain_text import trimmed
 from wugless.data.tables.text_file import log
-from wugless.data.tables.totals import SUMS as SUMS
-from wugless.data.tables.totals import TOTALS as TOTALS
 from wugless.data.tables.totals import without_totals
 from wugless.errors import InputError
 
 ROW_NAMES = "row_names"
 NOTES = ("gloss", "meaning", "translation", "note", "notes", "comment", "comments", "remarks")
 _UNNAMED = re.compile(r"(Unnamed: 0|\.\.\.1)?")  # as pandas and readr call a column of row names
+_HEAD = 40  # rows, among which the header is sought
+_BATCH = 500_000  # entries kept as lists; a frame holds text in a fifth of the memory
 _BLANK = " \t\n\r\0\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff"
 
 
@@ -24,19 +24,21 @@ def lay_out(rows: Iterable[tuple[int, list[str]]], source: str) -> pd.DataFrame:
     """The entries under their headers, indexed by row number."""
     grid, fields = _grid(rows, source)
     top = _header_row(grid) if len(grid) else 0
-    if title := (grid.index < top).sum():
-        log.info(f"{source}: skipped {title} row{'s' * int(title > 1)} above the header.")
+    title = (grid.index < top).sum()
+    if title:
+        noun = "row" if title == 1 else "rows"
+        log.info(f"{source}: skipped {title} {noun} above the header.")
     body = grid[grid.index > top]
     if body.empty:
         raise InputError(f"{source}: the table is empty; it needs a header and at least one row.")
-    header, width, fields = trimmed(grid.loc[top].tolist()), fields[top], fields[body.index]
-    if (
-        (fields == width + 1).all()
-        and _row_numbers(body[0])
-        and (body.loc[:, width:] != "").any(axis=None)
-    ):
-        header, width = ["", *header], width + 1  # R's write.table
-    ragged = (fields < len(header)) | (body.loc[:, width:] != "").any(axis=1)
+    header = trimmed(grid.loc[top].tolist())
+    width = fields[top]
+    fields = fields[body.index]
+    # R's write.table has no header over its row numbers.
+    if (fields == width + 1).all() and _row_numbers(body[0]) and _overflows(body, width).any():
+        header.insert(0, "")
+        width += 1
+    ragged = (fields < len(header)) | _overflows(body, width)
     if ragged.any():
         n = ragged.idxmax()
         raise InputError(
@@ -47,7 +49,11 @@ def lay_out(rows: Iterable[tuple[int, list[str]]], source: str) -> pd.DataFrame:
 
 def _grid(rows: Iterable[tuple[int, list[str]]], source: str) -> tuple[pd.DataFrame, pd.Series]:
     """The stripped entries of the rows that have any, and how many fields each row had."""
-    parts, batch, numbers, fields, width = [], [], [], [], 1
+    parts = []
+    batch = []
+    numbers = []
+    fields = []
+    width = 1
     for n, row in rows:
         if n > limits.MAX_ROWS:
             limits.within(limits.MAX_ROWS, n - 1, "rows", source)
@@ -55,12 +61,15 @@ def _grid(rows: Iterable[tuple[int, list[str]]], source: str) -> tuple[pd.DataFr
             continue
         numbers.append(n)
         fields.append(len(row))
-        batch.append(row := row if row[-1] else trimmed(row))
+        if not row[-1]:
+            row = trimmed(row)
+        batch.append(row)
         if len(row) > width:
-            limits.within(limits.MAX_COLUMNS, width := len(row), "columns", source)
+            width = len(row)
+            limits.within(limits.MAX_COLUMNS, width, "columns", source)
         if len(numbers) * width > limits.MAX_ENTRIES:
             limits.within(limits.MAX_ENTRIES, len(numbers) * width, "entries", source)
-        if len(batch) * width > 500_000:  # a frame holds text in a fifth of the memory
+        if len(batch) * width > _BATCH:
             parts.append(_frame(batch, width))
             batch = []
     grid = pd.concat([*parts, _frame(batch, width)]).set_axis(numbers).astype(str)
@@ -72,14 +81,20 @@ def _frame(rows: list[list[str]], width: int) -> pd.DataFrame:
     return pd.DataFrame([row + [""] * (width - len(row)) for row in rows], dtype=str)
 
 
+def _overflows(body: pd.DataFrame, width: int) -> pd.Series:
+    """Whether each row has an entry past its first `width` fields."""
+    return (body.loc[:, width:] != "").any(axis=1)
+
+
 def _header_row(grid: pd.DataFrame) -> int:
     """The first row of several entries, unless it leaves columns unnamed that a later row names."""
-    head = grid.head(40)
+    head = grid.head(_HEAD)
     filled = head != ""
     filled = filled[filled.sum(axis=1) > 1]
     if filled.empty:
         return grid.index[0]
-    used = filled.iloc[len(filled) // 2 :, 1:].mean() > 0.5
+    lower_half = filled.iloc[len(filled) // 2 :, 1:]
+    used = lower_half.mean() > 0.5
     complete = filled.index[filled[used.index[used]].all(axis=1)]
     if len(complete) and not numerals.numeric(head.loc[complete[0]]).any():
         return complete[0]

@@ -2,29 +2,27 @@
 
 from collections.abc import Collection
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from wugless.data.tables import numerals
 from wugless.data.tables.flags import is_yes_or_no
 from wugless.data.tables.table import Table
 from wugless.data.tables.text_file import log
+from wugless.numerics import Bools
 
 # As R, Excel, pandas, JavaScript and SQL write a missing value. The letter case matters, since
 # "none" is a common level, and "na" and "nan" are words.
 _CODES = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "None", "null", "NULL")
 _ALSO_LEVELS = ("None", "null", "NULL")
-_RENAME = "give it another name"
 
 
 def missing_entries(
     table: Table,
     name: str,
     levels: Collection[str] = (),
-    remedy: str = _RENAME,
+    remedy: str = "give it another name",
     answered: pd.Series | None = None,
-) -> NDArray[np.bool_]:
+) -> Bools:
     """Where a column of labels, words or answers has no value.
 
     Among words, a message names each spelling that was taken for missing. A column in which one
@@ -83,4 +81,5 @@ def _may_be_levels(codes: pd.Series, values: pd.Series) -> pd.Series:
     if len(values) == 1:
         return codes.isin(_ALSO_LEVELS)
     capitalised = values.str.istitle() & values.str.isalpha() & (values.str.len() > 1)
-    return (codes == "None") & (len(values) > 1 and capitalised.all())
+    all_capitalised = len(values) > 1 and capitalised.all()
+    return (codes == "None") & all_capitalised

@@ -12,7 +12,7 @@ from wugless.data.tables.coding import Coding
 from wugless.data.tables.factors import as_factor, is_factor
 from wugless.data.tables.flags import NO, YES, is_simulated
 from wugless.data.tables.missing import missing_entries
-from wugless.data.tables.table import Table, TableSource, read_table
+from wugless.data.tables.table import Table, TableSource, read_table, unified
 from wugless.data.tables.text_file import log, nfc
 from wugless.errors import InputError
 
@@ -24,12 +24,16 @@ _KEEP_LEVEL = "rename it, or quote it in the formula, after == or as relevel's r
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Observations:
-    """The complete rows of a table.
+    """The complete rows of a table, in the columns that a regression uses.
 
-    Attributes
+    Parameters
     ----------
     frame
         Columns of floats or of ordered categories, indexed by their rows in the source.
+    source
+        The name of the table, for messages and reports.
+    simulated
+        Whether the table says that its rows are simulated.
     missing, incomplete
         How many rows were left out for a missing value, and in which columns.
     omitted
@@ -50,13 +54,20 @@ class Observations:
         return len(self.frame)
 
     def __repr__(self) -> str:
-        text = f"{len(self):,} {'SIMULATED ' * self.simulated}rows of {self.source}"
+        rows = "SIMULATED rows" if self.simulated else "rows"
+        text = f"{len(self):,} {rows} of {self.source}"
         if self.missing:
             text += f"; {self.missing:,} more left out for a missing {' or '.join(self.incomplete)}"
         return text
 
     def having(self, columns: Sequence[str]) -> Self:
-        """Every row of the source with a value in these columns, whatever else it lacks."""
+        """Every row of the source with a value in some columns, whatever else it lacks.
+
+        Parameters
+        ----------
+        columns
+            The names of the columns. The result need not have any others.
+        """
         if self.omitted.empty:
             return self
         others = self.omitted[list(dict.fromkeys(columns))].dropna()
@@ -64,6 +75,7 @@ class Observations:
         return replace(self, frame=pd.concat([complete, others]), omitted=pd.DataFrame())
 
     def to_dataset(self) -> xr.Dataset:
+        """The rows as an xarray Dataset, as a saved fit holds them."""
         import xarray as xr
 
         arrays = _arrays(self.frame, "")
@@ -77,6 +89,13 @@ class Observations:
 
     @classmethod
     def from_dataset(cls, dataset: xr.Dataset) -> Self:
+        """The rows that were saved with a fit.
+
+        Parameters
+        ----------
+        dataset
+            What `to_dataset` gave.
+        """
         attrs = dataset.attrs
         return cls(
             frame=_frame(dataset, ""),
@@ -162,9 +181,7 @@ def _one_spelling(table: Table, text: pd.Series) -> pd.Series:
     distinct = text.drop_duplicates()
     folded = distinct.str.normalize("NFKC").str.casefold().str.rstrip(".")
     if folded.isin(YES + NO).all() and (folded.str.len() > 1).all():
-        return text.map(
-            dict(zip(distinct, distinct.groupby(folded).transform("first"), strict=True))
-        )
+        return unified(text)
     advice = f"Spell them alike, or write factor({text.name}) if they are different levels."
     table.refuse(folded.duplicated(), distinct, f"is nearly an earlier value. {advice}")
     return text
@@ -203,6 +220,7 @@ def _frame(dataset: xr.Dataset, prefix: str) -> pd.DataFrame:
         column = dataset[f"{prefix}column{k}"]
         values = column.values
         if f"{prefix}levels{k}" in dataset:
-            values = pd.Categorical.from_codes(values, dataset[f"{prefix}levels{k}"].values, True)
+            levels = dataset[f"{prefix}levels{k}"].values
+            values = pd.Categorical.from_codes(values, levels, ordered=True)
         frame[column.attrs["name"]] = values
     return frame

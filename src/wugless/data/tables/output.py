@@ -21,15 +21,25 @@ if TYPE_CHECKING:
 
 _SHEET_ROWS = 2**20 - 1  # under the header
 _CELL_LENGTH = 2**15 - 1
+_TITLE_LENGTH = 27  # of Excel's 31 characters, which leaves room for a page number
 
 
 def write_table(frame: pd.DataFrame, path: str | Path, *, overwrite: bool = False) -> None:
-    """Write the columns as .xlsx, .tsv, or else CSV, so that `read_table` gives them back.
+    """Write a table so that `read_table` gives its columns back.
 
     Text that a spreadsheet or our reader would take for something else gets an apostrophe before
     it, which the reader removes. In a text file that is a formula, such as -ik. In any file it is
     the name of a row that would pass for a total, such as a last lexeme All whose counts happen
     to be the sums of the others'.
+
+    Parameters
+    ----------
+    frame
+        The table. Its index is not written.
+    path
+        The file: a workbook if it ends in .xlsx, tab-separated if in .tsv, and else CSV.
+    overwrite
+        Whether to replace a file that exists.
     """
     suffix = Path(path).suffix.lower()
     if suffix in (".xls", ".xlsm", ".ods", ".gz"):
@@ -88,7 +98,18 @@ def _with_totals_guarded(frame: pd.DataFrame) -> pd.DataFrame:
 def write_workbook(
     tables: Mapping[str, pd.DataFrame], path: str | Path, *, overwrite: bool = False
 ) -> None:
-    """A sheet for each table, or several for a very long one. Text is never taken for a formula."""
+    """Write tables as the sheets of a workbook. Text is never taken for a formula.
+
+    Parameters
+    ----------
+    tables
+        The tables, by the names of their sheets. One that is too long for a sheet takes several.
+        Indexes are not written.
+    path
+        The .xlsx file.
+    overwrite
+        Whether to replace a file that exists.
+    """
     from xlsxwriter import Workbook
 
     with whole_file(path, overwrite=overwrite) as scratch:
@@ -102,7 +123,7 @@ def write_workbook(
 
 def _add_sheets(book: Workbook, name: str, frame: pd.DataFrame) -> None:
     bold = book.add_format({"bold": True})
-    title = re.sub(r"[^\w -]", "_", name)[:27]
+    title = re.sub(r"[^\w -]", "_", name)[:_TITLE_LENGTH]
     for page, start in enumerate(range(0, max(len(frame), 1), _SHEET_ROWS)):
         sheet = book.add_worksheet(f"{title} {page + 1}" if page else title)
         sheet.freeze_panes(1, 0)
@@ -115,7 +136,7 @@ def _add_sheets(book: Workbook, name: str, frame: pd.DataFrame) -> None:
                     sheet.write_boolean(n, k, value)
                 elif isinstance(value, int | float) and math.isfinite(value):
                     sheet.write_number(n, k, value)
-                elif len(text := str(value)) > _CELL_LENGTH:
-                    raise InputError(f"'{text[:30]}…' is too long for a workbook.")
-                elif text:
-                    sheet.write_string(n, k, text)
+                elif len(str(value)) > _CELL_LENGTH:
+                    raise InputError(f"'{value!s:.30}…' is too long for a workbook.")
+                elif str(value):
+                    sheet.write_string(n, k, str(value))

@@ -1,6 +1,7 @@
 """The numbered rows of a delimited file, a workbook or a DataFrame, as text."""
 
 import csv
+import math
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -16,6 +17,8 @@ from wugless.data.tables.text_guard import APOSTROPHE, unguarded
 from wugless.errors import InputError, unknown
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_HEAD = 60  # lines to tell the separator by
+_SHEET_HEAD = 4096  # bytes of XML, in which a sheet states its extent
 _MARKS = "\t;,"  # commas lose a tie: they may be decimal, or in the text
 _QUOTED = re.compile(r'(?<![^\n\t;, ])"(?:[^"]|"")*+"')  # an entry, which may have several lines
 _EXTENT = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d+)"')
@@ -30,15 +33,15 @@ class Rows(NamedTuple):
 
 def rows_of(source: File | pd.DataFrame) -> Rows:
     if isinstance(source, pd.DataFrame):
-        return Rows(_frame_rows(source), True)
+        return Rows(_frame_rows(source), points=True)
     if source.suffix in WORKBOOKS:
-        return Rows(_sheet_rows(source), True)
+        return Rows(_sheet_rows(source), points=True)
     text = lines(source, limits.MAX_TABLE_BYTES)
-    head = list(islice(text, 60))
+    head = list(islice(text, _HEAD))
     if head and head[0].startswith("PK\x03\x04"):
         raise InputError(f"{source} is a zip archive or a workbook. Unpack it, or name it .xlsx.")
     mark = _separator(head)
-    return Rows(_delimited(chain(head, text), mark, source), mark == ",")
+    return Rows(_delimited(chain(head, text), mark, source), points=mark == ",")
 
 
 def _separator(head: list[str]) -> str:
@@ -88,9 +91,10 @@ def _delimited(text: Iterator[str], mark: str, file: File) -> Iterator[tuple[int
 def _frame_rows(frame: pd.DataFrame) -> Iterator[tuple[int, list[str]]]:
     if frame.columns.nlevels > 1:
         raise InputError("DataFrame: its columns have several levels. Give each one name.")
-    if frame.index.names != [None] or pd.api.types.is_string_dtype(frame.index):
-        unnamed = frame.index.names == [None]
-        frame = frame.reset_index(names="" if unnamed else None, allow_duplicates=True)
+    if frame.index.names != [None]:
+        frame = frame.reset_index(allow_duplicates=True)
+    elif pd.api.types.is_string_dtype(frame.index):
+        frame = frame.reset_index(names="", allow_duplicates=True)
     yield 0, [as_text(name) for name in frame.columns]
     for n, row in enumerate(frame.itertuples(index=False, name=None), 1):
         yield n, [as_text(value) for value in row]
@@ -132,9 +136,15 @@ def _refuse_oversized(file: File) -> None:
         limits.within(limits.MAX_TABLE_BYTES, size, "bytes, unpacked", file)
         for name in archive.namelist():
             with archive.open(name) as part:
-                if extent := _EXTENT.search(part.read(4096)):
-                    width = sum((c - 64) * 26**k for k, c in enumerate(reversed(extent[1])))
-                    limits.within(2 * limits.MAX_ENTRIES, width * int(extent[2]), "entries", file)
+                extent = _EXTENT.search(part.read(_SHEET_HEAD))
+            if extent:
+                entries = _column_number(extent[1]) * int(extent[2])
+                limits.within(2 * limits.MAX_ENTRIES, entries, "entries", file)
+
+
+def _column_number(letters: bytes) -> int:
+    """A is 1, Z is 26 and AA is 27."""
+    return sum((letter - ord("A") + 1) * 26**k for k, letter in enumerate(reversed(letters)))
 
 
 def as_text(value: object) -> str:
@@ -144,5 +154,5 @@ def as_text(value: object) -> str:
     if value is None or value is pd.NA or value is pd.NaT:
         return ""
     if isinstance(value, float):
-        return "" if value != value else str(value).removesuffix(".0")
+        return "" if math.isnan(value) else str(value).removesuffix(".0")
     return str(value)

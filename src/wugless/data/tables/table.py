@@ -9,7 +9,6 @@ from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from wugless.data.limits import MAX_COUNT
 from wugless.data.tables import numerals
@@ -17,19 +16,32 @@ from wugless.data.tables.layout import lay_out
 from wugless.data.tables.rows import rows_of
 from wugless.data.tables.text_file import File, FileSource, nfc
 from wugless.errors import InputError
+from wugless.numerics import Bools, Floats, Ints
 
 type TableSource = FileSource | pd.DataFrame
 
 _LOGICAL = ("true", "false", "t", "f", "yes", "no")
 _FRACTIONAL = "is fractional; counts are whole numbers of tokens."
-_MARKS = ("point", "comma")
+_MOST_LISTED = 40  # headers in a message, and characters of each
+_MOST_QUOTED = 80  # characters of an entry
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Stripped, NFC text under distinct headers. The frame's index is the row number.
+    """A table as text, with methods that read its columns as labels, numbers or counts.
 
-    `decimal` is the decimal mark that the user named; `points` says that the format has no other.
+    `read_table` makes one. Its errors name the file, the row and the column.
+
+    Parameters
+    ----------
+    frame
+        Stripped text in NFC, under distinct headers. The index is the row's number in the source.
+    source
+        The name of the file, for messages.
+    decimal
+        The decimal mark that the user named: 'point' or 'comma'.
+    points
+        Whether the format has no decimal mark but the point, as in a workbook.
     """
 
     frame: pd.DataFrame
@@ -38,7 +50,14 @@ class Table:
     points: bool = False
 
     def find(self, name: str) -> str | None:
-        """The header that spells `name` in any letter case: 'Stem final' is stem_final."""
+        """The header that spells a name, or None if there is none.
+
+        Parameters
+        ----------
+        name
+            An exact match is preferred. Failing that, letter case is ignored, and then the
+            difference between spaces, points, hyphens and underscores: 'Stem final' is stem_final.
+        """
         spellings = (str, str.casefold, loosely)
         found = (h for fold in spellings for h in self._headers if fold(h) == fold(name))
         return next(found, None)
@@ -48,6 +67,13 @@ class Table:
         return self.frame.columns.tolist()
 
     def column(self, name: str) -> pd.Series:
+        """The text of a column that the table must have.
+
+        Parameters
+        ----------
+        name
+            The column's header, as `find` takes it.
+        """
         header = self.find(name)
         if header is None:
             raise self._lacks(
@@ -58,14 +84,24 @@ class Table:
         return self.frame[header]
 
     def _lacks(self, name: str, advice: str = "") -> InputError:
-        found = ", ".join(h[:40] for h in self._headers[:40]) + ", …" * (len(self._headers) > 40)
+        found = ", ".join(header[:_MOST_LISTED] for header in self._headers[:_MOST_LISTED])
+        if len(self._headers) > _MOST_LISTED:
+            found += ", …"
         return InputError(f"{self.source}: no column '{name}'. Its columns are: {found}.{advice}")
 
     def renamed(self, columns: Mapping[str, str]) -> Self:
-        """With each of wugless's names in `columns` given to the column that it maps to."""
+        """The table with other names for some of its columns.
+
+        Parameters
+        ----------
+        columns
+            Maps each new name to the present one, as in {"lexeme": "verb"}. Another column that
+            already has the new name becomes 'NAME (original)'.
+        """
         names = {}
         for ours, theirs in columns.items():
-            if (header := self.find(nfc(theirs))) is None:
+            header = self.find(nfc(theirs))
+            if header is None:
                 raise self._lacks(theirs)
             if header in names:
                 raise InputError(f"{self.source}: the column '{header}' is given two names.")
@@ -74,47 +110,103 @@ class Table:
         return replace(self, frame=self.frame.rename(columns=displaced | names))
 
     def error(self, row: object, cause: str) -> InputError:
+        """An error that names this table and a row, for the caller to raise.
+
+        Parameters
+        ----------
+        row
+            The row's number in the source.
+        cause
+            What is wrong with it.
+        """
         return InputError(f"{self.source}, row {row}: {cause}")
 
-    def refuse(self, bad: pd.Series | NDArray[np.bool_], text: pd.Series, cause: str) -> None:
-        """Raise for the first `bad` row, quoting its `text` before the cause."""
+    def refuse(self, bad: pd.Series | Bools, text: pd.Series, cause: str) -> None:
+        """Raise an `InputError` for the first bad entry of a column, if it has any.
+
+        Parameters
+        ----------
+        bad
+            Whether each entry of `text` is at fault.
+        text
+            The column, or a part of it.
+        cause
+            The end of a sentence that starts by quoting the entry: "is not a number."
+        """
         if bad.any():
             at = int(np.argmax(bad))
-            entry = str(text.iloc[at])[:80]
+            entry = str(text.iloc[at])[:_MOST_QUOTED]
             raise self.error(text.index[at], f"'{entry}' in column '{text.name}' {cause}")
 
     def labels(self, name: str) -> pd.Series:
-        """A column in which no entry may be empty."""
+        """The text of a column in which no entry may be empty.
+
+        Parameters
+        ----------
+        name
+            The column's header, as `find` takes it.
+        """
         text = self.column(name)
         if (text == "").any():
             raise self.error((text == "").idxmax(), f"column '{text.name}' is empty.")
         return text
 
-    def missing(self, name: str) -> NDArray[np.bool_]:
-        """Where a column is empty, or has NA among numbers or truth values. NA is also a word."""
+    def missing(self, name: str) -> Bools:
+        """Whether each entry of a column is missing.
+
+        An empty entry always is. NA and the like are, unless most other entries are words rather
+        than numbers or truth values.
+
+        Parameters
+        ----------
+        name
+            The column's header, as `find` takes it.
+        """
         text = self.column(name)
         absent = numerals.absent(text)
         rest = text[~absent]
         words = ~(numerals.numeric(rest) | rest.str.lower().isin(_LOGICAL))
-        return (text == "").to_numpy(bool) if 2 * words.sum() > len(rest) else absent
+        if words.sum() > len(rest) / 2:
+            return (text == "").to_numpy(bool)
+        return absent
 
     def is_numeric(self, name: str) -> bool:
-        """Whether a column has numbers, and nothing else but missing values."""
+        """Whether a column has numbers, and nothing else but missing values.
+
+        Parameters
+        ----------
+        name
+            The column's header, as `find` takes it.
+        """
         text = self.column(name)
         numeric = numerals.numeric(text)
         return bool(numeric.any() and (numeric | numerals.absent(text)).all())
 
-    def numbers(self, name: str) -> NDArray[np.float64]:
+    def numbers(self, name: str) -> Floats:
         """A column of numbers, with NaN where it is empty or NA.
 
-        1,234 and 1.234 are read as the column's other entries show, or else the table's.
+        1,234 and 1.234 are read by `decimal`, or as the column's other entries show, or else the
+        table's. If nothing shows which mark is the decimal one, they are refused.
+
+        Parameters
+        ----------
+        name
+            The column's header, as `find` takes it.
         """
         return self._numbers(self.column(name), whole=False)
 
-    def counts(
-        self, name: str, *, empty: int | None = None, fractional: str = _FRACTIONAL
-    ) -> NDArray[np.int64]:
-        """A column of whole numbers from 0 up. Missing entries take `empty`, or are an error."""
+    def counts(self, name: str, *, empty: int | None = None, fractional: str = _FRACTIONAL) -> Ints:
+        """A column of whole numbers from 0 up.
+
+        Parameters
+        ----------
+        name
+            The column's header, as `find` takes it.
+        empty
+            The value of a missing entry. By default such an entry is refused.
+        fractional
+            What the error says of an entry that is not whole.
+        """
         text = self.labels(name) if empty is None else self.column(name)
         value = self._numbers(text, whole=True)
         if empty is None:
@@ -124,14 +216,15 @@ class Table:
         self.refuse(value > MAX_COUNT, text, f"is above the limit of {MAX_COUNT:,} tokens.")
         return np.nan_to_num(value, nan=empty or 0).astype(np.int64)
 
-    def _numbers(self, text: pd.Series, whole: bool) -> NDArray[np.float64]:
+    def _numbers(self, text: pd.Series, whole: bool) -> Floats:
         codes, distinct = pd.factorize(text)
         entries = pd.Series(distinct, dtype=str)
-        point, comma = (numerals.parse(entries, mark) for mark in _MARKS)
+        point, comma = (numerals.parse(entries, mark) for mark in numerals.MARKS)
         value = np.where(np.isnan(point), comma, point)
         bad = np.isnan(value) & ~numerals.absent(entries)
         self.refuse(bad[codes], text, "is not a number.")
-        if (open_ := np.abs(point - comma) > 0).any():
+        open_ = np.abs(point - comma) > 0  # the entries that the two marks read differently
+        if open_.any():
             decimal = self.decimal or self._decimal(entries, entries[open_], whole)
             self.refuse(
                 open_[codes] & (decimal is None),
@@ -147,7 +240,8 @@ class Table:
         shown = numerals.conventions(entries)
         pointed = open_.str.contains(".", regex=False)
         if not shown and self.points and pointed.all():
-            return None if whole and open_.str.endswith("000").any() else "point"
+            may_be_thousands = whole and open_.str.endswith("000").any()
+            return None if may_be_thousands else "point"
         shown = shown or numerals.conventions(self._numerals)
         # Among counts, 1,234 beside 56 is thousands: a fraction would be beside 56,000.
         small = self._numerals.str.fullmatch("[1-9][0-9]{0,2}").any()
@@ -174,11 +268,27 @@ def unified(labels: pd.Series) -> pd.Series:
 
 
 def read_table(source: TableSource) -> Table:
-    """Read a CSV or TSV file, plain or gzipped, a workbook's sheet, or a DataFrame."""
+    """Read a table as people save it.
+
+    The separator and the encoding are told from the file. A title above the header, row numbers
+    and rows of totals are skipped.
+
+    Parameters
+    ----------
+    source
+        A CSV or TSV file, plain or gzipped, a workbook, or a DataFrame. Pass a `File` to name the
+        encoding, the sheet, the columns or the decimal mark.
+
+    Returns
+    -------
+    Table
+        The entries as text, under their headers.
+    """
     if isinstance(source, pd.DataFrame):
         return Table(lay_out(rows_of(source).rows, "DataFrame"), "DataFrame", points=True)
     file = File.of(source)
-    if file.decimal not in (None, *_MARKS):
+    if file.decimal not in (None, *numerals.MARKS):
         raise InputError(f"The decimal mark is 'point' or 'comma', not '{file.decimal}'.")
     rows, points = rows_of(file)
-    return Table(lay_out(rows, file.name), file.name, file.decimal, points).renamed(file.columns)
+    table = Table(lay_out(rows, file.name), file.name, file.decimal, points)
+    return table.renamed(file.columns)

@@ -22,9 +22,12 @@ from wugless.errors import InputError
 log = logging.getLogger("wugless.reading")  # what was skipped or assumed; commands print it
 COMMENTS = ("#", "```")
 _STRESS = re.compile("(?<=[а-яіїєґ])[\u0300\u0301]")
+_FIRST_LINES = 50  # to tell a format by
+_GZIP_START = b"\x1f\x8b"
 _HEAD = 200_000  # bytes to tell an encoding by
 _CYRILLIC = {"cp1251": "Windows-1251", "mac-cyrillic": "Mac Cyrillic"}
 _PROMISED = {"utf-16", "utf-16-le", "utf-16-be", *_CYRILLIC}  # besides UTF-8
+_ASCII = bytes(range(128))
 _FEWEST_LETTERS = 20  # a word or two of Hebrew can pass for Russian
 _LIKE_1251 = ("kz1048", "ptcp154")  # Kazakh code pages, which have Russian at the same bytes
 _UTF8_LETTERS = re.compile(rb"(?:[\xc2-\xdf][\x80-\xbf]){2}")  # in Windows-1251, junk like РїРё
@@ -34,9 +37,18 @@ _UTF8_LETTERS = re.compile(rb"(?:[\xc2-\xdf][\x80-\xbf]){2}")  # in Windows-1251
 class File:
     """A path with the way to read it. Every reader takes one in place of a path.
 
-    `encoding` is needed for anything but Unicode, Windows-1251 and Mac Cyrillic. `columns` maps
-    wugless's names to the file's, as in {"lexeme": "verb"}. `decimal` settles whether 1,234 and
-    1.234 are thousands or fractions.
+    Parameters
+    ----------
+    path
+        The file.
+    encoding
+        Needed for anything but Unicode, Windows-1251 and Mac Cyrillic.
+    sheet
+        The sheet of a workbook. By default, the first visible one that looks like a table.
+    columns
+        Maps wugless's names to the file's, as in {"lexeme": "verb"}.
+    decimal
+        The decimal mark, which settles whether 1,234 and 1.234 are thousands or fractions.
     """
 
     path: str | Path
@@ -47,6 +59,13 @@ class File:
 
     @classmethod
     def of(cls, source: str | Path | Self) -> Self:
+        """A `File` for any way of naming one.
+
+        Parameters
+        ----------
+        source
+            A path, or a `File`, which is returned as it is.
+        """
         return source if isinstance(source, cls) else cls(str(source))
 
     def __fspath__(self) -> str:
@@ -64,7 +83,13 @@ class File:
         return Path(self.name.lower().removesuffix(".gz")).suffix
 
     def beside(self, path: str | Path) -> Self:
-        """A file that goes with this one, and has its encoding."""
+        """A file that goes with this one, and has its encoding and decimal mark.
+
+        Parameters
+        ----------
+        path
+            The other file.
+        """
         return type(self)(path, self.encoding, decimal=self.decimal)
 
 
@@ -78,7 +103,8 @@ def opened(source: FileSource) -> Iterator[io.BufferedReader | gzip.GzipFile]:
         if Path(source).exists() and not Path(source).is_file():
             raise InputError(f"{source} is a folder or a pipe, not a file.")
         with Path(source).open("rb") as file:
-            yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            is_packed = file.peek().startswith(_GZIP_START)
+            yield gzip.GzipFile(fileobj=file) if is_packed else file
     except EOFError, gzip.BadGzipFile, zlib.error:
         raise InputError(f"{source} is not a whole gzip file; it may have been cut off.") from None
     except OSError as error:
@@ -131,7 +157,7 @@ def _encoding(head: bytes) -> str:
     Spanish and KOI8-R alike for Windows-1251.
     """
     found = chardet.detect(head, compat_names=False, exclude_encodings=_LIKE_1251)["encoding"]
-    too_short = found in _CYRILLIC and sum(byte > 127 for byte in head) < _FEWEST_LETTERS
+    too_short = found in _CYRILLIC and len(head.translate(None, _ASCII)) < _FEWEST_LETTERS
     if too_short or found not in _PROMISED:
         return "utf-8"
     return found
@@ -146,7 +172,7 @@ def lines(source: FileSource, limit: int | None = None) -> Iterator[str]:
 def first_lines(source: FileSource) -> list[str]:
     """Enough of them to tell a format by, less blank ones."""
     head = next(blocks(source), "").split("\n")
-    return list(map(nfc, islice(filter(str.strip, head), 50)))
+    return list(map(nfc, islice(filter(str.strip, head), _FIRST_LINES)))
 
 
 def nfc(text: str) -> str:

@@ -16,6 +16,7 @@ from wugless.errors import InputError
 
 TOTALS = ("total", "totals", "grand total", "итого", "итог", "всего", "общий итог")
 SUMS = (*TOTALS, "sum", "all", "сумма")
+_MOST_LISTED = 10  # rows in a message
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,7 @@ class _Comparison:
 
 def _compare(text: pd.Series, claimed: pd.Series, group: pd.Series) -> _Comparison:
     """By the decimal mark under which the column adds up, if there is one."""
-    marks = numerals.conventions(text) or {"point", "comma"}
+    marks = numerals.conventions(text) or numerals.MARKS
     comparisons = []
     for mark in sorted(marks):
         values = pd.Series(numerals.parse(text, mark), text.index)
@@ -139,6 +140,6 @@ def _compare(text: pd.Series, claimed: pd.Series, group: pd.Series) -> _Comparis
 def _listed(rows: pd.Index) -> str:
     if len(rows) == 1:
         return f"row {rows[0]}"
-    if len(rows) <= 10:
+    if len(rows) <= _MOST_LISTED:
         return "rows " + ", ".join(map(str, rows))
     return f"{len(rows):,} rows, from row {rows[0]} to row {rows[-1]}"
