@@ -17,6 +17,7 @@ from wugless.data.tables import numerals
 from wugless.data.tables.table import Table, loosely
 from wugless.data.tables.text_file import log
 from wugless.data.tables.totals import SUMS
+from wugless.numerics import Floats
 
 # What a table can say of a count, each in a further column.
 DETAILS = (
@@ -25,6 +26,7 @@ DETAILS = (
 RESERVED = ("lexeme", "cell", "floor", "simulated")
 _BOOKKEEPING = ("id", "index", "rank", "tokens", "freq", "frequency", "ipm", "year")
 _TOTAL_LIKE = (*SUMS, "n")
+_MOST_TOO_SMALL = 0.1  # the share of rows in which a total may be less than one of its cells
 _SPECIAL = {loosely(name) for name in (*RESERVED, *ATTRIBUTES, *_BOOKKEEPING, *_TOTAL_LIKE)}
 _WITH_ROLE = re.compile(f"(cell|attribute|{'|'.join(DETAILS)}):(.+)")
 _PERSON_AND_NUMBER = re.compile("[123](sg|du|pl)", re.IGNORECASE)
@@ -133,15 +135,15 @@ def _role_of_total(table: Table, header: str, cells: list[str]) -> str:
     if np.allclose(own, counts.sum(axis=1), rtol=1e-9, atol=0):
         return "total"
     numbers_rows = len(own) > 2 and np.array_equal(own, 1 + np.arange(len(own)))
-    too_small = (own < counts.max(axis=1)).mean() > 0.1
+    too_small = (own < counts.max(axis=1)).mean() > _MOST_TOO_SMALL
     if numbers_rows or not too_small:
         return "attribute"
     return "cell"
 
 
-def _values(text: pd.Series) -> np.ndarray:
+def _values(text: pd.Series) -> Floats:
     """The numbers, with 1,234 and 1.234 taken for thousands, and 0 for any other entry."""
-    readings = [np.nan_to_num(numerals.parse(text, mark)) for mark in ("point", "comma")]
+    readings = [np.nan_to_num(numerals.parse(text, mark)) for mark in numerals.MARKS]
     return np.maximum(*readings)
 
 

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 
 STEM_FINAL = "stem_final"
 GRAMMATICAL = ("aspect", "reflexive", "gender", "animacy")  # these bear on how a lexeme is used
-# The cells, with | between, that a source calls defective, and those whose form it does not know.
-DEFECTIVE, NO_FORM = "defective", "missing_form"
+DEFECTIVE = "defective"  # the cells, with | between, that a source calls defective
+NO_FORM = "missing_form"  # and those whose form it does not know
 ATTRIBUTES = (STEM_FINAL, *GRAMMATICAL, "pos", "inflection_class", DEFECTIVE, NO_FORM)
 _ARRAYS = ("count", "lower", "upper", "shared")
 _SYNCRETISM = {"syncretic_first": "first", "syncretic_lower": "lower", "syncretic_upper": "upper"}
@@ -32,13 +32,32 @@ _NO_SETS = Syncretism.none((0, 0))
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Counts:
-    """A lexeme × cell table. The true count lies between `lower` and `upper`, inclusive.
+    """Token counts of lexemes by paradigm cell, each known exactly or within a range.
 
-    `count` is the point value, for methods that need one number. `shared` marks cells whose form
-    has another reading, so that `upper` includes tokens of another word. A form with fewer than
-    `floor` tokens was not listed. An unknown count is a shared one with no upper bound but
-    `MAX_COUNT`. `attributes` holds text, one row per lexeme, indexed by it. `syncretism` has the
-    sums of cells that share a spelling; if one cell of such a set is `shared`, they all are.
+    `read_counts`, `count` and `Counts.exact` make one. All its arrays are lexeme × cell.
+
+    Parameters
+    ----------
+    cells
+        The names of the cells.
+    attributes
+        Text, with a row for each lexeme, indexed by it.
+    count
+        The point value of each count, for methods that need one number.
+    lower, upper
+        The true count lies between these, inclusive.
+    shared
+        The cells whose form has another reading, so that `upper` includes tokens of another word.
+        An unknown count is a shared one with no upper bound but `MAX_COUNT`.
+    floor
+        A form with fewer tokens was not listed.
+    source
+        The name of the data, for messages and reports.
+    simulated
+        Whether results are to be labelled as simulated.
+    syncretism
+        The sums of cells that share a spelling; by default there are none. If one cell of such a
+        set is `shared`, they all are.
     """
 
     cells: tuple[str, ...]
@@ -90,16 +109,32 @@ class Counts:
         source: str = "counts",
         simulated: bool = False,
     ) -> Self:
-        """A table without ranges, from a lexeme × cell array.
+        """A table without ranges, from an array.
 
         Names are kept as the readers keep them: in NFC, and without spaces around them.
+
+        Parameters
+        ----------
+        count
+            Whole numbers of tokens, with a row for each lexeme and a column for each cell.
+        cells
+            The names of the cells.
+        lexemes
+            The names of the lexemes. By default lexeme1, lexeme2, …
+        attributes
+            For each attribute, such as stem_final, a value for each lexeme. They are kept as text.
+        source
+            The name of the data, for messages and reports.
+        simulated
+            Whether results are to be labelled as simulated.
         """
         values = np.ascontiguousarray(count, dtype=np.int64)
         if not np.array_equal(values, np.asarray(count)):
             raise InputError(f"{source}: counts are whole numbers of tokens.")
-        names = [f"lexeme{i + 1}" for i in range(len(values))] if lexemes is None else lexemes
+        if lexemes is None:
+            lexemes = [f"lexeme{i + 1}" for i in range(len(values))]
         columns = {key: np.asarray(value) for key, value in (attributes or {}).items()}
-        index = pd.Index([_tidy(name) for name in names], name="lexeme", dtype=str)
+        index = pd.Index([_tidy(name) for name in lexemes], name="lexeme", dtype=str)
         frame = pd.DataFrame(columns, index).astype(str).fillna("").map(_tidy).astype(str)
         frame = frame.rename(columns=header_of)
         cells = [header_of(cell) for cell in cells]
@@ -109,7 +144,9 @@ class Counts:
         if "" in (*index, *cells, *frame.columns):
             raise InputError(f"{source}: a lexeme, a cell or an attribute has no name.")
         shared = np.zeros(values.shape, bool)
-        return cls(tuple(cells), frame, values, values, values, shared, 1, source, simulated)
+        return cls(
+            tuple(cells), frame, values, values, values, shared, source=source, simulated=simulated
+        )
 
     @classmethod
     def between(
@@ -122,7 +159,17 @@ class Counts:
         source: str,
         syncretism: Syncretism | None = None,
     ) -> Self:
-        """A table of ranges, with their `point_values`."""
+        """A table of ranges, with a point value worked out for each.
+
+        The point value is the lower end, unless the cell is shared or syncretic. A shared cell
+        gets what the lexeme's unshared cells predict, moved into its range. The sum of a syncretic
+        set is split at the table's overall shares.
+
+        Parameters
+        ----------
+        lower, upper, shared, cells, attributes, source, syncretism
+            As in `Counts`.
+        """
         sets = syncretism or Syncretism.none(lower.shape)
         count = point_values(lower, upper, shared, sets)
         return cls(
@@ -131,18 +178,22 @@ class Counts:
 
     @property
     def lexemes(self) -> pd.Index:
+        """The names of the lexemes."""
         return self.attributes.index
 
     @property
     def total(self) -> Ints:
+        """The sum of each lexeme's point values."""
         return self.count.sum(axis=1)
 
     @property
     def ranged(self) -> Bools:
+        """The counts that are only known to lie in a range."""
         return self.lower < self.upper
 
     @property
     def unknown(self) -> Bools:
+        """The counts that have no upper bound."""
         return self.shared & (self.upper >= MAX_COUNT)
 
     @property
@@ -179,11 +230,9 @@ class Counts:
         return len(self.attributes)
 
     def __repr__(self) -> str:
-        cells = ", ".join(self.cells)
-        text = (
-            f"{self.source}{' (SIMULATED)' if self.simulated else ''}: {len(self):,} lexemes × "
-            f"{len(self.cells)} cells ({cells}), {self.count.sum():,} tokens"
-        )
+        source = f"{self.source} (SIMULATED)" if self.simulated else self.source
+        cells = f"{len(self.cells)} cells ({', '.join(self.cells)})"
+        text = f"{source}: {len(self):,} lexemes × {cells}, {self.count.sum():,} tokens"
         if self.floor > 1:
             text += f"; {(self.upper < self.floor).sum():,} counts under the floor of {self.floor}"
         kinds = {
@@ -197,73 +246,122 @@ class Counts:
         return text
 
     def cell_index(self, cell: str) -> int:
+        """The position of a cell among `cells`.
+
+        Parameters
+        ----------
+        cell
+            Its name, in any letter case.
+        """
         folded = [name.casefold() for name in self.cells]
         if cell.casefold() not in folded:
             raise unknown("cell", cell, self.cells)
         return folded.index(cell.casefold())
 
     def attribute(self, name: str) -> NDArray[np.str_]:
+        """Each lexeme's value of an attribute, as text.
+
+        Parameters
+        ----------
+        name
+            The attribute's name, loosely spelt: 'Stem final' is stem_final.
+        """
         for column in self.attributes.columns:
             if loosely(column) == loosely(name):
                 return self.attributes[column].to_numpy(str)
         raise unknown(f"attribute column of {self.source}", name, self.attributes.columns)
 
     def labelled_defective(self, cell: int) -> Bools | None:
-        """Where the source itself calls this cell defective, if it has such labels."""
+        """Which lexemes the source calls defective in a cell; None if it has no such labels.
+
+        Parameters
+        ----------
+        cell
+            The cell's position among `cells`.
+        """
         if DEFECTIVE not in self.attributes:
             return None
         name = self.cells[cell].casefold()
         return np.array([name in text.casefold().split("|") for text in self.attributes[DEFECTIVE]])
 
     def take(self, rows: ArrayLike | slice) -> Self:
-        """The lexemes at these positions, or where this mask is true."""
+        """The table with some of its lexemes.
+
+        Parameters
+        ----------
+        rows
+            Their positions, a slice, or a truth value for each lexeme.
+        """
         at = np.arange(len(self))[rows if isinstance(rows, slice) else np.asarray(rows)]
         arrays = {name: getattr(self, name)[at] for name in _ARRAYS}
         syncretism = self.syncretism.take(at)
         return replace(self, attributes=self.attributes.iloc[at], syncretism=syncretism, **arrays)
 
     def select(self, cells: Sequence[str]) -> Self:
-        """These cells alone, in this order and spelling.
+        """The table with some of its cells.
 
         A cell that is syncretic with one that is left out becomes `shared`.
+
+        Parameters
+        ----------
+        cells
+            Their names, in the order and the letter case that they are to have.
         """
         at = [self.cell_index(cell) for cell in cells]
-        arrays: dict[str, Any] = {
-            name: np.ascontiguousarray(getattr(self, name)[:, at]) for name in _ARRAYS
-        }
+        arrays = {name: getattr(self, name).take(at, axis=1) for name in _ARRAYS}
         arrays["shared"] = np.ascontiguousarray(self.shared_among(at))
         syncretism = self.syncretism.select(at, self.lower, self.upper)
         return replace(self, cells=tuple(cells), syncretism=syncretism, **arrays)
 
     def shared_among(self, cells: list[int]) -> Bools:
-        """Where the cells at these positions have a spelling with a reading outside them."""
+        """Where some cells have a spelling with a reading outside them.
+
+        Parameters
+        ----------
+        cells
+            Their positions. The result has a column for each, and a row for each lexeme.
+        """
         left_out = ~np.isin(np.arange(len(self.cells)), cells)
         parted = self.syncretism.sums(self.syncretic & left_out) > 0
         return (self.shared | parted)[:, cells]
 
     def extended(self, other: Self) -> Self:
-        """These lexemes, followed by those of `other` that are not among them."""
+        """These lexemes, followed by those of another table that are not among them.
+
+        Parameters
+        ----------
+        other
+            A table that has all these cells. Only the attributes that both have are kept.
+        """
         new = ~other.lexemes.isin(self.lexemes)
         other = other.select(self.cells)
         arrays: dict[str, Any] = {
-            n: np.vstack([getattr(self, n), getattr(other, n)[new]]) for n in _ARRAYS
+            name: np.vstack([getattr(self, name), getattr(other, name)[new]]) for name in _ARRAYS
         }
         attributes = pd.concat([self.attributes, other.attributes[new]], join="inner")
         syncretism = self.syncretism.followed_by(other.syncretism.take(new))
         return replace(self, attributes=attributes, syncretism=syncretism, **arrays)
 
     def floored(self, floor: int) -> Self:
-        """The table in which a count under `floor` is known only to lie in 0 … floor − 1."""
+        """The table in which a count under a floor is known only to lie in 0 … floor − 1.
+
+        Parameters
+        ----------
+        floor
+            The least count that is listed. If the table's own floor is higher, that stays.
+        """
         if floor < 1:
             raise InputError(f"The floor is the least count listed: 1 or more, not {floor}.")
         within(MAX_COUNT, floor, "tokens", "The floor")
         floor = max(floor, self.floor)
         under = self.upper < floor
-        lower, upper = np.where(under, 0, self.lower), np.where(under, floor - 1, self.upper)
+        lower = np.where(under, 0, self.lower)
+        upper = np.where(under, floor - 1, self.upper)
         syncretism = self.syncretism.floored(floor, self.lower, self.upper)
         return replace(self, lower=lower, upper=upper, floor=floor, syncretism=syncretism)
 
     def to_dataset(self) -> xr.Dataset:
+        """The table as an xarray Dataset, as a saved fit holds it."""
         import xarray as xr
 
         arrays = {name: (("lexeme", "cell"), getattr(self, name)) for name in _ARRAYS}
@@ -282,6 +380,13 @@ class Counts:
 
     @classmethod
     def from_dataset(cls, dataset: xr.Dataset) -> Self:
+        """The table that was saved with a fit.
+
+        Parameters
+        ----------
+        dataset
+            What `to_dataset` gave.
+        """
         attributes = pd.DataFrame(
             dataset["attributes"].values,
             pd.Index(dataset["lexeme"].values, name="lexeme", dtype=str),

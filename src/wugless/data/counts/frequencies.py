@@ -10,6 +10,7 @@ from wugless.errors import InputError
 from wugless.numerics import Ints
 
 UNKNOWN = -1  # in place of a number of tokens
+_LARGEST_SUM = 1.5  # frequencies per million may add up to this many millions
 _ADVICE = (
     "is fractional, but counts are whole numbers of tokens. For frequencies per million, give the "
     "number of words in the corpus with --corpus-size."
@@ -37,7 +38,7 @@ class Scale:
         value = table.numbers(name)
         table.refuse(np.isnan(value) & (empty is None), text, "is not a number.")
         table.refuse(value < 0, text, "is negative.")
-        if np.nansum(value) > 1.5 * self.per:
+        if np.nansum(value) > _LARGEST_SUM * self.per:
             raise InputError(
                 f"{table.source}: the column '{text.name}' adds up to {np.nansum(value):,.0f}, so "
                 f"it is not per {self.per:,.0f} words. Leave out --corpus-size if it counts tokens."

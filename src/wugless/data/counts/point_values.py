@@ -1,20 +1,15 @@
 """One number for each count that is only known to lie in a range."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wugless.data.counts.syncretism import Syncretism
+from wugless.numerics import Bools, Floats, Ints
 
 _ROUNDS = 50
 _TINY = 1e-12
 
 
-def point_values(
-    lower: NDArray[np.int64],
-    upper: NDArray[np.int64],
-    shared: NDArray[np.bool_],
-    syncretism: Syncretism,
-) -> NDArray[np.int64]:
+def point_values(lower: Ints, upper: Ints, shared: Bools, syncretism: Syncretism) -> Ints:
     """A range's lower end, unless its form is shared with a homograph or with another cell.
 
     A shared cell k gets what the lexeme's unshared cells U predict, moved into its range:
@@ -46,9 +41,7 @@ def point_values(
     return np.where(syncretic, syncretism.split(sums, weights, lower, upper), count)
 
 
-def _sizes_and_profile(
-    lower: NDArray[np.int64], shared: NDArray[np.bool_], syncretism: Syncretism
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _sizes_and_profile(lower: Ints, shared: Bools, syncretism: Syncretism) -> tuple[Floats, Floats]:
     """Iterative proportional fitting, with the syncretic sums split afresh in each round.
 
     That is the EM algorithm (Dempster, Laird & Rubin 1977). Cells that are syncretic in every
@@ -57,9 +50,8 @@ def _sizes_and_profile(
     known = (~shared).astype(float)
     in_own_cell = np.where(shared | syncretism.mask, 0, lower)
     lexeme, cell = np.nonzero(syncretism.mask & ~shared)
-    _, own_set = np.unique(
-        lexeme * lower.shape[1] + syncretism.first[lexeme, cell], return_inverse=True
-    )
+    first_place = lexeme * lower.shape[1] + syncretism.first[lexeme, cell]
+    _, own_set = np.unique(first_place, return_inverse=True)
     sums = syncretism.lower[lexeme, cell]
     in_sets = (syncretism.lower * syncretism.leads * ~shared).sum(axis=1)
     by_lexeme = in_own_cell.sum(axis=1) + in_sets

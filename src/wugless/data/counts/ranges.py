@@ -9,7 +9,7 @@ import pandas as pd
 
 from wugless.data.counts.columns import Headers
 from wugless.data.counts.counts import Counts
-from wugless.data.counts.frequencies import Scale
+from wugless.data.counts.frequencies import UNKNOWN, Scale
 from wugless.data.counts.point_values import point_values
 from wugless.data.counts.syncretism import Syncretism
 from wugless.data.limits import MAX_COUNT
@@ -19,11 +19,9 @@ from wugless.data.tables.table import Table
 from wugless.errors import InputError
 from wugless.numerics import Ints
 
-_EMPTY = -1
-
 
 class Entries(NamedTuple):
-    """What a table says of each count. A number that is left empty is −1.
+    """What a table says of each count. A number that is left empty is `UNKNOWN`.
 
     `label` numbers the syncretic sets from 1 up, and is 0 for a cell that is in none.
     """
@@ -43,8 +41,8 @@ def read_entries(table: Table, headers: Headers, scale: Scale, labels: dict[str,
 
     def tokens(role: str) -> Ints:
         if role not in headers:
-            return np.full(len(text), _EMPTY)
-        return scale.tokens(table, headers[role], empty=_EMPTY)
+            return np.full(len(text), UNKNOWN)
+        return scale.tokens(table, headers[role], empty=UNKNOWN)
 
     label = np.zeros(len(text), np.int64)
     if "syncretic" in headers:
@@ -54,14 +52,15 @@ def read_entries(table: Table, headers: Headers, scale: Scale, labels: dict[str,
 
     # Without a syncretic count, the count of a syncretic cell is its set's.
     count = tokens("count")
-    repeated = (label > 0) & (tokens("syncretic_count") == _EMPTY)
-    sum_lower = np.where(repeated, count, tokens("syncretic_count"))
+    sum_lower = tokens("syncretic_count")
+    repeated = (label > 0) & (sum_lower == UNKNOWN)
+    sum_lower[repeated] = count[repeated]
     sum_upper = _or(tokens("syncretic_upper"), sum_lower)
-    count[repeated] = _EMPTY
+    count[repeated] = UNKNOWN
 
     lower = _or(tokens("lower"), count)
-    upper = _or(_or(tokens("upper"), count), np.where(label > 0, sum_upper, _EMPTY))
-    unknown = upper == _EMPTY
+    upper = _or(_or(tokens("upper"), count), np.where(label > 0, sum_upper, UNKNOWN))
+    unknown = upper == UNKNOWN
     lower = np.maximum(lower, 0)
     upper = np.where(unknown, MAX_COUNT, upper)
     outside = (lower > upper) | ((count >= 0) & ((count < lower) | (count > upper)))
@@ -71,21 +70,23 @@ def read_entries(table: Table, headers: Headers, scale: Scale, labels: dict[str,
     shared = unknown
     if "shared" in headers:
         shared = unknown | flags(table, headers["shared"])
-    label[sum_lower == _EMPTY] = 0
+    label[sum_lower == UNKNOWN] = 0
     return Entries(count, lower, upper, shared.astype(np.int64), label, sum_lower, sum_upper)
 
 
 def _or(values: Ints, others: Ints) -> Ints:
-    return np.where(values == _EMPTY, others, values)
+    return np.where(values == UNKNOWN, others, values)
 
 
 def counts_of(
     entries: Entries, cells: Sequence[str], attributes: pd.DataFrame, source: str
 ) -> Counts:
     """The table with these lexeme × cell entries, and a point value for each empty count."""
-    count, lower, upper = entries.tokens, entries.lower, entries.upper
+    count = entries.tokens
+    lower = entries.lower
+    upper = entries.upper
     shared = entries.shared.astype(bool)
-    empty = count == _EMPTY
+    empty = count == UNKNOWN
     sets = Syncretism.none(count.shape)
     if entries.label.any():
         sets = _sets(entries, cells, attributes.index, source)

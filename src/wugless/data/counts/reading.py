@@ -33,13 +33,31 @@ def read_counts(
     corpus_size: float | None = None,
     per: float = 1e6,
 ) -> Counts:
-    """Read a wide or long table of counts from a file or a DataFrame.
+    """Read a table of token counts by lexeme and cell.
 
-    In a wide table, the columns that hold numbers are the cells, unless `cells` lists them or
-    `attributes` says otherwise. Counts under `floor` become ranges, and empty ones are unknown.
-    With a `corpus_size`, the numbers are frequencies `per` so many words.
+    A wide table has the column `lexeme` and a column for each cell. A long one has the columns
+    `lexeme`, `cell` and `count`. An empty count is unknown. Further columns may give ranges,
+    homographs and syncretic cells, as the manual's page on counts describes.
+
+    Parameters
+    ----------
+    source
+        A file or a DataFrame.
+    floor
+        The least count that the source lists. A count under it becomes the range 0 … floor − 1.
+    cells
+        The cells to keep, in order. By default, a wide table's columns that hold numbers, or all
+        the cells of a long one.
+    attributes
+        Columns of a wide table that are not cells, though they may hold numbers.
+    corpus_size
+        The words in the corpus, if the numbers are frequencies rather than tokens. A frequency f
+        becomes f × corpus_size / per tokens, rounded.
+    per
+        The number of words that such frequencies are per.
     """
-    table, scale = read_table(source), Scale(corpus_size, per)
+    table = read_table(source)
+    scale = Scale(corpus_size, per)
     table = replace(table, frame=table.frame.rename(columns=_standard))
     if table.find(ROW_NAMES) and not table.find("lexeme"):
         table = table.renamed({"lexeme": ROW_NAMES})
@@ -52,14 +70,25 @@ def read_counts(
         counts = _long(table, cells, scale)
     else:
         counts = _wide(table, cells, attributes, scale)
-    counts = replace(counts, simulated=is_simulated(table))
-    return counts.floored(floor).floored(max(_floor(table), scale.floor(counts.pooled_lower)))
+    floored = replace(counts, simulated=is_simulated(table)).floored(floor)
+    return floored.floored(max(_floor(table), scale.floor(counts.pooled_lower)))
 
 
 def counts_frame(counts: Counts) -> pd.DataFrame:
-    """The wide table. Only a range has its bounds filled in, and an unknown count is empty.
+    """Counts as the wide table that `read_counts` reads.
 
-    Its point value is written only where the rest of the table would predict another.
+    Only a range has its bounds filled in. An unknown count is empty, and its point value is
+    written only where the rest of the table would predict another.
+
+    Parameters
+    ----------
+    counts
+        The counts.
+
+    Returns
+    -------
+    pd.DataFrame
+        A row for each lexeme: its name, its attributes, its counts, and what else is known of them.
     """
     names = headers_for(counts)
     sets = counts.syncretism
@@ -98,7 +127,17 @@ def counts_frame(counts: Counts) -> pd.DataFrame:
 
 
 def write_counts(counts: Counts, path: str | Path, *, overwrite: bool = False) -> None:
-    """Write a wide .csv, .tsv or .xlsx file that `read_counts` reads back unchanged."""
+    """Write a wide table that `read_counts` reads back unchanged.
+
+    Parameters
+    ----------
+    counts
+        The counts.
+    path
+        A .csv, .tsv or .xlsx file.
+    overwrite
+        Whether to replace a file that exists.
+    """
     write_table(counts_frame(counts), path, overwrite=overwrite)
 
 
@@ -121,8 +160,7 @@ def _wide(
     for k, headers in enumerate(columns.cells.values()):
         values[:, :, k] = read_entries(table, headers, scale, labels)
     frame = table.frame[list(columns.attributes.values())]
-    frame = frame.set_axis(list(columns.attributes), axis=1)
-    frame = frame.set_axis(lexemes)
+    frame = frame.set_axis(list(columns.attributes), axis="columns").set_axis(lexemes)
     counts = counts_of(Entries(*values), names, frame, table.source)
     return counts if cells is None else counts.select(names[: len(cells)])
 
@@ -214,7 +252,8 @@ def _floor(table: Table) -> int:
 
 def _refuse_repeats(table: Table, names: list[str]) -> None:
     keys = pd.DataFrame({name: table.column(name) for name in names})
-    if (repeated := keys.duplicated()).any():
+    repeated = keys.duplicated()
+    if repeated.any():
         key = keys.loc[repeated.idxmax()]
         what = " with ".join(f"the {name} '{value}'" for name, value in key.items())
         first = (keys == key).all(axis=1).idxmax()

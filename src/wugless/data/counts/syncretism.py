@@ -8,6 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wugless.data.limits import MAX_COUNT
+from wugless.numerics import Bools, Floats, Ints
+
+_FEW_LEXEMES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,9 +28,9 @@ class Syncretism:
         The range of the set's sum, repeated in each of its cells; 0 for a cell that is in none.
     """
 
-    first: NDArray[np.int64]
-    lower: NDArray[np.int64]
-    upper: NDArray[np.int64]
+    first: Ints
+    lower: Ints
+    upper: Ints
 
     @classmethod
     def none(cls, shape: tuple[int, ...]) -> Self:
@@ -37,7 +40,7 @@ class Syncretism:
         return cls(first, zeros, zeros)
 
     @classmethod
-    def of(cls, labels: NDArray, lower: NDArray[np.int64], upper: NDArray[np.int64]) -> Self:
+    def of(cls, labels: NDArray, lower: Ints, upper: Ints) -> Self:
         """Cells of a lexeme form a set if they have the same label, a whole number from 0 up."""
         lexemes, cells = labels.shape
         keys = np.arange(lexemes)[:, None] * (labels.max() + 1) + labels
@@ -49,12 +52,12 @@ class Syncretism:
         return cls(first, lower * in_set, upper * in_set)
 
     @cached_property
-    def leads(self) -> NDArray[np.bool_]:
+    def leads(self) -> Bools:
         """The first cell of each set, and every cell that is in none."""
         return self.first == np.arange(self.first.shape[1])
 
     @cached_property
-    def mask(self) -> NDArray[np.bool_]:
+    def mask(self) -> Bools:
         """The cells that are in a set."""
         lexeme, cell = np.nonzero(~self.leads)
         mask = ~self.leads
@@ -62,19 +65,19 @@ class Syncretism:
         return mask
 
     @property
-    def stacked(self) -> NDArray[np.int64]:
+    def stacked(self) -> Ints:
         """`first`, `lower` and `upper` in one array, which has no rows if there are no sets."""
         if not self.mask.any():
             return np.zeros((3, 0, self.first.shape[1]), np.int64)
         return np.stack([self.first, self.lower, self.upper])
 
-    def inseparable(self, attested: NDArray[np.bool_]) -> NDArray[np.int64]:
+    def inseparable(self, attested: Bools) -> Ints:
         """For each cell, the first one from which hardly any lexeme tells it apart.
 
         That is, under 10 lexemes and under a tenth of them. Latin's dative and ablative plural are
         such cells. A lexeme in which neither cell is `attested` says nothing about their split.
         """
-        few = min(10, len(self.first) / 10)
+        few = min(_FEW_LEXEMES, len(self.first) / 10)
         groups = np.arange(self.first.shape[1])
         leaders: list[int] = []
         seldom_alone = (attested & ~self.mask).sum(axis=0) < few
@@ -102,13 +105,7 @@ class Syncretism:
         """For each cell, the sum of `values` over its set."""
         return self.spread(self.pooled(values))
 
-    def split(
-        self,
-        sums: NDArray[np.int64],
-        weights: NDArray[np.float64],
-        lower: NDArray[np.int64],
-        upper: NDArray[np.int64],
-    ) -> NDArray[np.int64]:
+    def split(self, sums: Ints, weights: Floats, lower: Ints, upper: Ints) -> Ints:
         """Whole numbers between the cells' `lower` and `upper` that add up to each set's `sums`.
 
         Each cell has its lower end. The set's other tokens are dealt out, a cell at a time, in
@@ -144,7 +141,7 @@ class Syncretism:
         upper = np.vstack([self.upper, other.upper])
         return type(self)(first, lower, upper)
 
-    def select(self, cells: list[int], lower: NDArray[np.int64], upper: NDArray[np.int64]) -> Self:
+    def select(self, cells: list[int], lower: Ints, upper: Ints) -> Self:
         """The sets among these cells. Those left out take their tokens, `lower` to `upper`."""
         if not self.mask.any():
             return self.none((len(self.first), len(cells)))
@@ -154,7 +151,7 @@ class Syncretism:
         most = np.where(self.upper >= MAX_COUNT, MAX_COUNT, most)
         return self.of(self.first[:, cells], least[:, cells], most[:, cells])
 
-    def floored(self, floor: int, lower: NDArray[np.int64], upper: NDArray[np.int64]) -> Self:
+    def floored(self, floor: int, lower: Ints, upper: Ints) -> Self:
         """The sets once every cell whose `upper` end is under `floor` may have 0 … floor − 1.
 
         A set wholly under the floor has that range too. Any other widens as its cells do.

@@ -11,6 +11,12 @@ from wugless.data.counts.counts import Counts
 from wugless.fastmath import inline
 from wugless.numerics import Floats
 
+_SUMMED = 1_000  # terms of the normalizing constant; the rest is an integral
+_MU_MEAN = 3
+_MU_SD = 3
+_LOG_SIGMA_MEAN = math.log(2)
+_LOG_SIGMA_SD = 0.5
+
 
 @inline
 def log_density(total: float, mu: float, sigma: float) -> float:
@@ -29,8 +35,10 @@ class Totals(NamedTuple):
         def unscaled(n: NDArray) -> Floats:
             return -np.log(n + 0.5) - ((np.log(n + 0.5) - self.mu) / self.sigma) ** 2 / 2
 
-        tail = self.sigma * math.sqrt(2 * math.pi) * ndtr((self.mu - math.log(1000)) / self.sigma)
-        return unscaled(total) - math.log(np.exp(unscaled(np.arange(1000))).sum() + tail)
+        head = np.exp(unscaled(np.arange(_SUMMED))).sum()
+        beyond = ndtr((self.mu - math.log(_SUMMED)) / self.sigma)
+        tail = self.sigma * math.sqrt(2 * math.pi) * beyond
+        return unscaled(total) - math.log(head + tail)
 
 
 def fit_totals(counts: Counts) -> Totals:
@@ -49,8 +57,9 @@ def fit_totals(counts: Counts) -> Totals:
         mu, log_sigma = point
         sigma = math.exp(log_sigma)
         each = log_sigma + log_ndtr((mu - math.log(least)) / sigma)
-        prior = ((mu - 3) / 3) ** 2 / 2 + 2 * (log_sigma - math.log(2)) ** 2
+        prior = ((mu - _MU_MEAN) / _MU_SD) ** 2 / 2
+        prior += ((log_sigma - _LOG_SIGMA_MEAN) / _LOG_SIGMA_SD) ** 2 / 2
         return (((logs - mu) / sigma) ** 2).sum() / 2 + len(logs) * each + prior
 
-    mu, log_sigma = minimize(loss, [3, 0.7], method="Nelder-Mead", bounds=[(-9, 30), (-1, 2)]).x
+    mu, log_sigma = minimize(loss, x0=[3, 0.7], method="Nelder-Mead", bounds=[(-9, 30), (-1, 2)]).x
     return Totals(float(mu), math.exp(log_sigma))
