@@ -14,7 +14,7 @@ _LONG = 10_000  # words; a shorter list may lack an ordinary letter by chance
 STRAY = 1e-4  # of the words: as many may have any character, from foreign names and typing errors
 _MINOR_SCRIPT = 0.05  # of the letters
 _ALPHABETS = ("LATIN", "GREEK", "CYRILLIC")  # other scripts have rare characters of their own
-_PHONETIC = {*map(chr, range(0x250, 0x2B0)), *"ŋð"}
+_PHONETIC = {*map(chr, range(0x250, 0x2B0)), *"ŋð"}  # Unicode's IPA Extensions, and two more
 
 
 @dataclass
@@ -63,8 +63,8 @@ class Alphabet:
         for character, count in self.characters.items():
             letters = decomposed(character)
             for sign in filter(is_sign, letters):
-                marks[Mark(letters[0], sign, True)] += self.final[character]
-                marks[Mark(letters[0], sign, False)] += count - self.final[character]
+                marks[Mark(letters[0], sign, final=True)] += self.final[character]
+                marks[Mark(letters[0], sign, final=False)] += count - self.final[character]
         return marks
 
     @cached_property

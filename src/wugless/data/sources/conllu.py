@@ -54,12 +54,6 @@ def words(file: File, fields: Mapping[str, str]) -> Iterator[Counter[tuple[str, 
             yield Counter(map(itemgetter(*order), found))
 
 
-def word_forms(file: File) -> Iterator[Counter[str]]:
-    """The tokens of each form, a part of the file at a time."""
-    for part in words(file, {"FORM": FIELD}):
-        yield Counter({form: count for (form,), count in part.items()})
-
-
 def _columns(head: list[str]) -> tuple[str, ...]:
     for line in head:
         declaration = _DECLARATION.match(line)

@@ -12,7 +12,7 @@ from wugless.data.counts.frequencies import UNKNOWN, Scale
 from wugless.data.counts.reading import read_counts
 from wugless.data.counts.tally import Paradigm, tally
 from wugless.data.sources import paradigm_table, paralex
-from wugless.data.sources.file_kinds import PARALEX, TABLE, TREEBANK, expanded, kind_of
+from wugless.data.sources.file_kinds import Kind, expanded, kind_of
 from wugless.data.sources.lexicon import Forms
 from wugless.data.sources.matching import Spelling, check_spelling, count_russian, match
 from wugless.data.sources.ngrams import Years
@@ -26,23 +26,66 @@ from wugless.errors import InputError
 
 BUILT_IN = ("russian-verbs", "russian-nouns")
 _TAKES = {
-    TREEBANK: {"pos", "where", "cells"},
-    PARALEX: {"pos", "where", "cells", "corpus_size", "per"},
-    TABLE: {"cells", "corpus_size", "per"},
+    Kind.TREEBANK: {"pos", "where", "cells"},
+    Kind.PARALEX: {"pos", "where", "cells", "corpus_size", "per"},
+    Kind.TABLE: {"cells", "corpus_size", "per"},
 }
 
 
 def count(
-    sources: Files, *, floor: int | None = None, attributes: Sequence[str] = (), **options: Any
+    sources: Files,
+    *,
+    paradigms: TableSource | None = None,
+    pos: str | None = None,
+    where: Conditions | None = None,
+    cells: str | Sequence[str] | None = None,
+    attributes: Sequence[str] = (),
+    spelling: Spelling | None = None,
+    floor: int | None = None,
+    years: Years | None = None,
+    corpus_size: float | None = None,
+    per: float | None = None,
 ) -> Counts:
-    """Counts from files of any kind, which is told from their contents.
+    """Make a table of counts from files of any kind, which is told from their contents.
 
-    The options are those of `count_list` if `paradigms` is given, and else of `count_treebank`,
-    `read_paralex` or `read_counts`.
+    With `paradigms` this is `count_list`. Without, it is `count_treebank`, `read_paralex` or
+    `read_counts`. An option left as None takes that function's default, and one that the function
+    does not have is refused.
+
+    Parameters
+    ----------
+    sources
+        A file or a folder. There may be several, if they are treebanks or `paradigms` is given.
+    paradigms
+        Whose forms to count in a list of words: russian-verbs, russian-nouns, or a UniMorph,
+        Paralex or other table.
+    pos, where
+        The part of speech, and conditions such as 'Mood=Ind', that choose tokens or rows.
+    cells
+        The cells to keep or, for a treebank, the features that make a cell.
+    attributes
+        Features or columns to keep for each lexeme.
+    spelling
+        With `paradigms`: 'exact' heeds all diacritics, and 'loose' none.
+    floor
+        The least count that is listed. A count under it becomes a range.
+    years
+        Those to count in Google Books Ngrams, as in '1990-2019'.
+    corpus_size, per
+        The words in the corpus, if frequencies are `per` so many: by default a million.
     """
-    given = {name: value for name, value in options.items() if value is not None}
-    if "paradigms" in given:
-        return count_list(sources, floor=floor, attributes=attributes, **given)
+    options = {
+        "pos": pos,
+        "where": where,
+        "cells": cells,
+        "spelling": spelling,
+        "years": years,
+        "corpus_size": corpus_size,
+        "per": per,
+    }
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    if paradigms is not None:
+        return count_list(sources, paradigms=paradigms, floor=floor, attributes=attributes, **given)
     files = expanded(sources)
     kind, *others = dict.fromkeys(map(kind_of, files))
     if kind not in _TAKES:
@@ -50,17 +93,17 @@ def count(
             f"{files[0].name} looks like {kind}, not a table with the header 'lexeme'. Say whose "
             f"forms to count with --paradigms: {', '.join(BUILT_IN)}, or a file of paradigms."
         )
-    if others or (len(files) > 1 and kind != TREEBANK):
+    if others or (len(files) > 1 and kind != Kind.TREEBANK):
         raise InputError("Several files must all be treebanks, or be counted with --paradigms.")
     for name in sorted(set(given) - _TAKES[kind]):
         raise InputError(f"--{name.replace('_', '-')} does not apply to {kind}, as {files[0]} is.")
-    if kind == TREEBANK:
+    if kind == Kind.TREEBANK:
         return count_treebank(files, attributes=attributes, **given).floored(floor or 1)
-    if kind == PARALEX:
+    if kind == Kind.PARALEX:
         counts = paralex.read_paralex(files[0], floor=floor, attributes=attributes, **given)
         return _having(counts, attributes)
-    if "cells" in given:
-        given["cells"] = listed(given["cells"])
+    if cells is not None:
+        given["cells"] = listed(cells)
     return read_counts(files[0], floor=floor or 1, attributes=attributes, **given)
 
 
@@ -78,7 +121,11 @@ def count_list(
     corpus_size: float | None = None,
     per: float = 1e6,
 ) -> Counts:
-    """Count the forms of `paradigms` in frequency lists, concordances or Google Books Ngrams.
+    """Count the forms of paradigms in frequency lists, concordances or Google Books Ngrams.
+
+    A list does not say which reading of a spelling it counted. So a homograph gives its cell a
+    range, and cells of a lexeme that share a spelling have only their sum counted. Lexemes without
+    a listed form are left out.
 
     Parameters
     ----------
@@ -107,7 +154,7 @@ def count_list(
             raise InputError(f"--pos and --where do not apply to {paradigms}; --cells does.")
         counts = _having(_count_russian(corpus, str(paradigms), spelling), attributes)
         return counts if cells is None else counts.select(listed(cells))
-    if isinstance(paradigms, pd.DataFrame) or _kind(File.of(paradigms)) != PARALEX:
+    if isinstance(paradigms, pd.DataFrame) or _kind(File.of(paradigms)) != Kind.PARALEX:
         every = paradigm_table.read_forms(paradigms, attributes)
     else:
         every = paralex.read_forms(File.of(paradigms))
@@ -115,14 +162,14 @@ def count_list(
     wanted = forms.spellings().unique().tolist()
     if not wanted:
         raise InputError(f"{forms.source}: these cells have no forms.")
-    matched = match(wanted, every.spellings().unique().tolist(), corpus, spelling)
-    found = every.paradigms(forms, matched.spelling, attributes)
-    counts = _tallied(found, _countable_cells(forms, found, matched.words), matched.words)
+    spellings, words = match(wanted, every.spellings().unique().tolist(), corpus, spelling)
+    found = every.paradigms(forms, spellings, attributes)
+    counts = _tallied(found, _countable_cells(forms, found, words), words)
     _note_unlisted(forms.rows["lexeme"].unique().tolist(), counts)
     return _having(counts, attributes)
 
 
-def _kind(file: File) -> str:
+def _kind(file: File) -> Kind:
     try:
         return kind_of(file)
     except InputError as error:
@@ -175,7 +222,7 @@ def _tallied(paradigms: list[Paradigm], cells: Sequence[str], words: WordCounts)
     # The floor is over all years. In some of them, a listed form is exact however small its count
     # is, and an unlisted one is still under the floor.
     counts = tally(paradigms, cells, words.tokens, floor=1, source=words.source)
-    presence = {form: min(tokens, 0) or words.floor for form, tokens in words.tokens.items()}
+    presence = {form: UNKNOWN if n == UNKNOWN else words.floor for form, n in words.tokens.items()}
     exact = tally(paradigms, cells, presence, floor=1, source=words.source)
     exact = exact.take(exact.lexemes.get_indexer(counts.lexemes))
     floored = exact.floored(words.floor)
@@ -205,19 +252,37 @@ def fill_counts(
     corpus_size: float | None = None,
     per: float = 1e6,
 ) -> pd.DataFrame:
-    """The sheet, with the `count` of each `form` in the sources, and its `floor`.
+    """Look up each form of a sheet in a corpus.
 
-    A form that they do not list has a count of 0, and one that they could not list has none. The
-    other columns are kept, as text. The options are those of `count_list`.
+    Parameters
+    ----------
+    sheet
+        A file or a DataFrame with a column `form`.
+    sources
+        The files to count in, which are parts of one corpus.
+    spelling
+        'exact' heeds all diacritics, and 'loose' none. By default, those are heeded that the list
+        writes. Russian spellings from before 1918 are counted unless it is 'exact'.
+    floor
+        The least count that is listed. By default that of the list, or 40 in Google's files.
+    years
+        Those to count in Google's files, as in '1990-2019'.
+    corpus_size, per
+        The words in the corpus, if frequencies are `per` so many.
+
+    Returns
+    -------
+    pd.DataFrame
+        The sheet as text, with each form's `count` and `floor`. A form that the sources do not list
+        has a count of 0, and one that they could not list has none.
     """
     check_spelling(spelling)
     table = read_table(sheet)
     written = table.labels("form").tolist()
     distinct = list(dict.fromkeys(written))
     corpus = Corpus(sources, floor, years, Scale(corpus_size, per))
-    matched = match(distinct, distinct, corpus, spelling)
-    words = matched.words
-    forms = pd.Series([matched.spelling[form] for form in written])
+    spellings, words = match(distinct, distinct, corpus, spelling)
+    forms = pd.Series([spellings[form] for form in written])
     tokens = np.array([words.tokens[form] for form in forms], np.int64)
     once = tokens[~forms.duplicated()].clip(0).sum()
     log.info(

@@ -46,14 +46,15 @@ class Layout:
         for mark in ("\t", ";", None, ","):
             rows = [_fields(line, mark) for line in head]
             body = [row for row in rows if len(row) > 1 and not row[0].startswith(COMMENTS)]
-            if 2 * len(body) <= len(rows) or 2 * sum(r[0][-1:] == "," for r in body) > len(body):
+            with_comma = [row for row in body if row[0].endswith(",")]
+            if len(body) <= len(rows) / 2 or len(with_comma) > len(body) / 2:
                 continue
-            before = _numbers_at(body, range(3))
-            after = _numbers_at(body, range(-1, -4, -1))
+            before = _numbers_at(body, places=(0, 1, 2))
+            after = _numbers_at(body, places=(-1, -2, -3))
             width = max(map(len, body))
             if before + after >= width:  # numerals head the list
                 before = 0
-                after = int(width == 2)
+                after = 1 if width == 2 else 0
             # 'rank word count' and 'word count ipm' have it after the word; 'count word' before.
             places = (*range(-after, 0), *reversed(range(before)))
             count = next((at for at in places if not _ranks(body, at)), None)
@@ -71,10 +72,8 @@ class Layout:
 def _fields(line: str, mark: str | None) -> list[str]:
     line = line.strip(" \t" + (mark or ""))
     if mark and line.endswith('"'):  # a spreadsheet's quotation marks, not those of a word
-        return [
-            field.strip()
-            for field in next(csv.reader([line[: csv.field_size_limit()]], delimiter=mark))
-        ]
+        fields = next(csv.reader([line[: csv.field_size_limit()]], delimiter=mark))
+        return [field.strip() for field in fields]
     if mark is None and ("\u00a0" in line or "\u202f" in line):  # these may mark thousands
         return re.split("[ \t]+", line)
     return line.split(mark)
@@ -86,11 +85,11 @@ def _ranks(rows: list[list[str]], at: int) -> bool:
     return "\n1\n2\n3\n4\n5\n" in "\n".join(["", *found[:8], ""])
 
 
-def _numbers_at(rows: list[list[str]], places: range) -> int:
+def _numbers_at(rows: list[list[str]], places: tuple[int, ...]) -> int:
     """How many of these places in a row hold a number in most rows."""
     for n, at in enumerate(places):
         fields = [row[at].strip() if len(row) > n else "" for row in rows]
-        if numerals.numeric(pd.Series(fields, dtype=str)).mean() <= 0.5:
+        if not numerals.mostly_numeric(pd.Series(fields, dtype=str)):
             return n
     return len(places)
 
@@ -104,11 +103,12 @@ def streamed(file: File, layout: Layout, scale: Scale) -> Iterator[Entries]:
     for block in blocks(file):
         while title and block:
             line, _, block = block.partition("\n")
-            title -= bool(line.strip())
+            if line.strip():
+                title -= 1
             start += 1
         words, counts = _split_at_once(block, start, layout) or _split(block, start, layout, file)
         start += block.count("\n")
-        table = Table(counts.to_frame("count"), file.name, file.decimal, layout.mark == ",")
+        table = Table(counts.to_frame("count"), file.name, file.decimal, points=layout.mark == ",")
         yield words, scale.tokens(table, "count")
 
 

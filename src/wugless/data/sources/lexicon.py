@@ -20,6 +20,7 @@ DEF = "#DEF#"
 MISSING = "#MISSING#"
 NO_SUCH_FORM = (DEF, "-", "--", "–", "—", "*")
 _NOT_KNOWN = (MISSING, "", "?")
+_UNIMORPH_POS = {"verb": "v", "noun": "n"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +47,7 @@ class Forms:
         values = dict(where.values)
         tags = set(where.tags)
         if pos and self.tagged:
-            tags.add({"verb": "v", "noun": "n"}.get(pos.casefold(), pos.casefold()))
+            tags.add(_UNIMORPH_POS.get(pos.casefold(), pos.casefold()))
         elif pos:
             values["pos"] = set(listed(pos.casefold()))
         rows = self.rows

@@ -7,7 +7,7 @@ there is doubt, the files are refused.
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from typing import Literal
 
@@ -16,7 +16,7 @@ from wugless.data.russian import old_spelling
 from wugless.data.sources import diacritics
 from wugless.data.sources.diacritics import Mark, bare, marks_of, sign_name
 from wugless.data.sources.notes import examples, number_of
-from wugless.data.sources.word_counts import Chooser, Corpus, WordCounts
+from wugless.data.sources.word_counts import Chooser, Corpus, WordCounts, add_tokens
 from wugless.data.sources.written_marks import WrittenMarks
 from wugless.data.tables.text_file import log
 from wugless.errors import InputError, unknown
@@ -27,18 +27,10 @@ _MOST_FOREIGN = 0.1  # of the forms
 _MOST_NEAR = 0.2  # of the forms that are listed in some spelling
 _MOST_NEW = 0.02  # of the same, if the lexicon has that diacritic nowhere
 _FEW = 3  # forms
-_MANY = 50
+_MANY = 50  # forms
 _CHOICE = (
     "Give --spelling loose to ignore all diacritics, or --spelling exact if they make other words."
 )
-
-
-@dataclass(frozen=True)
-class Matched:
-    """The `spelling` under which `words` has each form. Forms that share one share their tokens."""
-
-    spelling: dict[str, str]
-    words: WordCounts
 
 
 def check_spelling(spelling: Spelling | None) -> None:
@@ -48,7 +40,7 @@ def check_spelling(spelling: Spelling | None) -> None:
 
 def match(
     forms: Collection[str], lexicon: Collection[str], corpus: Corpus, spelling: Spelling | None
-) -> Matched:
+) -> tuple[dict[str, str], WordCounts]:
     """Count forms in a corpus.
 
     Parameters
@@ -62,6 +54,13 @@ def match(
     spelling
         'exact' heeds all diacritics, and 'loose' none. By default, those are heeded that the list
         writes.
+
+    Returns
+    -------
+    spellings : dict
+        The spelling under which each form is counted. Forms that share one share their tokens.
+    words : WordCounts
+        The tokens of those spellings.
     """
     folded = diacritics.standard(list(lexicon))
     russian = spelling != "exact" and old_spelling.is_russian(folded)
@@ -70,7 +69,11 @@ def match(
     plain = dict(zip(lexicon, folded.split("\n"), strict=True))
     wanted = list(dict.fromkeys(plain[form] for form in forms))
     rivals = _rivals(wanted, plain.values())
-    choose = _with_the_letters_of(rivals)
+
+    def choose(words: list[str]) -> list[str]:
+        pairs = zip(words, bare(words), strict=True)
+        return [word if letters in rivals else "" for word, letters in pairs]
+
     words = count_russian(corpus, choose) if russian else corpus.count(choose)
 
     listed: dict[str, dict[str, int]] = defaultdict(dict)
@@ -86,7 +89,8 @@ def match(
     relevant = [form for own in rivals.values() for form in own]
     every = list(dict.fromkeys([*relevant, *words.tokens]))
     common = dict(zip(every, diacritics.without(every, ignored), strict=True))
-    tokens = _added(words.tokens, common)
+    tokens: Counter[str] = Counter()
+    add_tokens(tokens, ((common[word], count) for word, count in words.tokens.items()))
     unlisted = [form for form in wanted if common[form] not in tokens]
     foreign = _foreign(unlisted, words)
     near = _near_misses(unlisted, listed, rivals, common)
@@ -99,7 +103,7 @@ def match(
     for form in foreign:
         tokens[common[form]] = UNKNOWN
     spellings = {form: common.get(own, own) for form, own in plain.items()}
-    return Matched(spellings, replace(words, tokens=tokens))
+    return spellings, replace(words, tokens=tokens)
 
 
 def count_russian(corpus: Corpus, choose: Chooser) -> WordCounts:
@@ -123,26 +127,6 @@ def _rivals(wanted: list[str], lexicon: Iterable[str]) -> dict[str, set[str]]:
         if letters in rivals:
             rivals[letters].add(form)
     return rivals
-
-
-def _with_the_letters_of(wanted: Collection[str]) -> Chooser:
-    """Chooses the words that have one of these bare spellings."""
-
-    def choose(words: list[str]) -> list[str]:
-        pairs = zip(words, bare(words), strict=True)
-        return [word if letters in wanted else "" for word, letters in pairs]
-
-    return choose
-
-
-def _added(tokens: Counter[str], common: dict[str, str]) -> Counter[str]:
-    sums: Counter[str] = Counter()
-    for word, count in tokens.items():
-        sums[common[word]] += count
-    for word, count in tokens.items():
-        if count == UNKNOWN:
-            sums[common[word]] = UNKNOWN
-    return sums
 
 
 def _foreign(unlisted: list[str], words: WordCounts) -> dict[str, set[str]]:

@@ -13,6 +13,8 @@ from wugless.data.tables.text_file import File, blocks
 from wugless.errors import InputError
 
 FLOOR = 40  # n-grams with fewer matches in all years together are left out
+_LAST_YEAR = 9999
+_LETTERS = 26  # version 2 has a part for each initial letter
 _YEAR = r"\t[12][0-9]{3}(?:,[0-9]{1,12}+,[0-9]++|\t[0-9]{1,12}+(?:\t[0-9]++){1,2}+)"
 LINE = rf"[^\t\n]++(?:{_YEAR})++"
 _RUN = re.compile(r"([^\t\n]*+)(.*+\n(?:\1\t.*+\n)*+)")  # the lines of one n-gram
@@ -30,8 +32,8 @@ def year_range(years: Years | None) -> range:
     if isinstance(years, str):
         first, last = _ends(years)
     else:
-        first, last = years or (0, 9999)
-    if not first <= last > 0:
+        first, last = years or (0, _LAST_YEAR)
+    if last < first or last <= 0:
         raise InputError(f"Write the years as in 1990-2019, not '{years}'.")
     return range(first, last + 1)
 
@@ -44,7 +46,7 @@ def _ends(years: str) -> tuple[int, int]:
     first = int(found[1] or 0)
     if not found[2]:
         return first, first
-    return first, int(found[3] or 9999)
+    return first, int(found[3] or _LAST_YEAR)
 
 
 def ngram_counts(
@@ -84,7 +86,7 @@ def refuse_absent_parts(files: Sequence[File]) -> None:
     numbered = list(filter(None, (re.match(r"\d-\d{5}-of-(\d{5})", file.name) for file in files)))
     if numbered and len(numbered) < int(numbered[0][1]):
         parts = f"{len(numbered)} of the corpus's {int(numbered[0][1])} parts"
-    elif len(files) < 26 and re.search(r"gram-20120701-", files[0].name):
+    elif len(files) < _LETTERS and re.search(r"gram-20120701-", files[0].name):
         parts = "the parts for some initial letters"
     elif len(files) == 1 and re.search(r"gram-20090715-", files[0].name):
         parts = "the words of one part"

@@ -55,6 +55,10 @@ def read_paralex(
         the floor; without it, its count is unknown.
     corpus_size, per
         The words in the corpus, if frequencies are `per` so many.
+
+    References
+    ----------
+    Beniamine et al. (2023), and the standard at paralex-standard.org.
     """
     file = File.of(source)
     conditions = Where.parse(where)
@@ -107,7 +111,7 @@ def _spelt_forms(tables: Tables, file: File) -> Forms:
             f"{table.source} has no column 'orth_form'. Its forms are in phonetic symbols "
             f"({sounds}), which cannot be matched with spelt words."
         )
-    table.column("orth_form")
+    table.column("orth_form")  # refuses a table that lacks it
     return _forms(tables, file)
 
 
@@ -155,10 +159,10 @@ def _measured(
     listed = _frequencies(tables.get("frequencies", []), forms, sources, scale)
     if listed.empty:
         if not tables["forms"][0].find("frequency") or sources:
+            lacking = "frequencies of forms by source" if sources else "frequencies of forms"
             raise InputError(
-                f"{tables['forms'][0].source} has no frequencies of forms"
-                f"{' by source' if sources else ''}. To count its forms in a corpus, give a "
-                "frequency list, and this data set as --paradigms."
+                f"{tables['forms'][0].source} has no {lacking}. To count its forms in a corpus, "
+                "give a frequency list, and this data set as --paradigms."
             )
         tokens = [scale.tokens(part, "frequency", empty=UNKNOWN) for part in tables["forms"]]
         return rows.assign(tokens=np.concatenate(tokens))

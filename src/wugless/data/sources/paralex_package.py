@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from wugless.data.sources.selection import headers_in
+from wugless.data.sources.selection import HEADER_LINES, headers_in
 from wugless.data.tables.plain_text import read_text
 from wugless.data.tables.table import Table, read_table
 from wugless.data.tables.text_file import File, first_lines
@@ -95,4 +95,4 @@ def _resources(package: Path) -> dict[str, list[Path]]:
 def _has(file: File, columns: set[str]) -> bool:
     if file.suffix not in _DELIMITED or not Path(file).is_file():
         return False
-    return any(columns <= names for names in headers_in(first_lines(file)[:5]))
+    return any(columns <= names for names in headers_in(first_lines(file)[:HEADER_LINES]))

@@ -13,6 +13,7 @@ from wugless.errors import InputError
 type Files = FileSource | Sequence[FileSource]
 type Conditions = str | Sequence[str]
 
+HEADER_LINES = 5  # the first lines of a file, among which a header is sought
 _NUMBERS = {"sg": "sg", "du": "du", "pl": "pl", "sing": "sg", "dual": "du", "plur": "pl"}
 
 
@@ -27,7 +28,9 @@ def files_of(sources: Files) -> list[File]:
 
 
 def name_of(files: Sequence[File]) -> str:
-    return files[0].name + (f" and {len(files) - 1} more" if len(files) > 1 else "")
+    if len(files) == 1:
+        return files[0].name
+    return f"{files[0].name} and {len(files) - 1} more"
 
 
 def headers_in(lines: list[str]) -> list[set[str]]:
@@ -101,6 +104,7 @@ def in_order(cells: Iterable[str]) -> list[str]:
     """Alphabetical, but with singular, dual and plural apart: 1sg, 2sg, 3sg, 1pl, …"""
 
     def key(cell: str) -> tuple[int, str]:
-        return max(k * (n in features_of(cell)) for k, n in enumerate(("sg", "du", "pl"))), cell
+        ranks = [k for k, number in enumerate(("sg", "du", "pl")) if number in features_of(cell)]
+        return max(ranks, default=0), cell
 
     return sorted(cells, key=key)

@@ -56,6 +56,10 @@ def count_treebank(
         As in 'Mood=Ind,Tense=Pres,Fut', with _ for an absent feature.
     attributes
         Features, each of which gives a column with the lemma's commonest value.
+
+    References
+    ----------
+    The formats are described at universaldependencies.org/format.html and /ext-format.html.
     """
     files = files_of(sources)
     source = name_of(files)
@@ -157,7 +161,7 @@ def _check(bundles: dict[str, Features], names: list[str], where: Where, what: s
     """A feature or value that never occurs is a slip."""
     spelt = {item.partition("=")[0] for text in bundles for item in text.split("|") if "=" in item}
     for name in (*names, *where.values):
-        seen = {v for b in bundles.values() for v in b.get(name.casefold(), "_").split(",")}
+        seen = {value for bundle in bundles.values() for value in _values(bundle, name)}
         if seen == {"_"}:
             raise unknown(f"feature of {what}", name, sorted(spelt))
         for value in sorted(where.values.get(name, set()) - seen - {"_"}):
@@ -165,7 +169,12 @@ def _check(bundles: dict[str, Features], names: list[str], where: Where, what: s
 
 
 def _meets(bundle: Features, where: Where) -> bool:
-    return all(not v.isdisjoint(bundle.get(k, "_").split(",")) for k, v in where.values.items())
+    return all(allowed & _values(bundle, name) for name, allowed in where.values.items())
+
+
+def _values(bundle: Features, name: str) -> set[str]:
+    """A token's values of a feature, with _ if it has none."""
+    return set(bundle.get(name.casefold(), "_").split(","))
 
 
 def _cells(bundle: Features, names: list[str]) -> tuple[str, ...]:

@@ -13,9 +13,8 @@ from wugless.data.tables.text_file import COMMENTS, File, blocks, first_lines, l
 from wugless.errors import InputError
 
 _LINE = re.compile(r"[^\t]+\t[^\t]*\t[A-Z0-9][^\t;]*(?:[;|][^\t;]+)+(?:\t.*)?")
-_RESAVED = re.compile(
-    r'(?:[^\t]+[,;]"?|.+\t")[A-Z][A-Z.]*+(?:;[A-Z0-9.+]++)++"?'
-)  # by a spreadsheet
+# The same, as a spreadsheet saves it.
+_RESAVED = re.compile(r'(?:[^\t]+[,;]"?|.+\t")[A-Z][A-Z.]*+(?:;[A-Z0-9.+]++)++"?')
 _VARIANTS = r"[^\s,/]+(?:\s*[,/]\s*[^\s,/]+)+"  # of one word each
 _PART_OF_SPEECH = re.compile(r"N|PROPN|ADJ|PRO|CLF|ART|DET|V|V\.\w+|ADV|AUX|ADP|NUM")
 _PERSON_OR_NUMBER = ("1", "2", "3", "SG", "DU", "PL")
@@ -129,7 +128,8 @@ def _lexical_tags(
             part = _part_of_speech(tags[min(cells)])
             for tag in set.union(*bundles):
                 present[part, _kind(tag)] += lexemes
-                constant[part, _kind(tag)] += lexemes * all(tag in bundle for bundle in bundles)
+            for tag in set.intersection(*bundles):
+                constant[part, _kind(tag)] += lexemes
     lexical = set()
     for cell, own in tags.items():
         part = _part_of_speech(own)

@@ -1,7 +1,7 @@
 """The tokens of word forms, from any kind of corpus file."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,15 +11,7 @@ from wugless.data.counts.frequencies import UNKNOWN, Scale
 from wugless.data.sources import conllu, frequency_list, ngrams, paralex
 from wugless.data.sources.alphabet import Alphabet
 from wugless.data.sources.diacritics import standard
-from wugless.data.sources.file_kinds import (
-    LIST,
-    NGRAMS,
-    PARALEX,
-    TABLE,
-    TREEBANK,
-    expanded,
-    kind_of,
-)
+from wugless.data.sources.file_kinds import Kind, expanded, kind_of
 from wugless.data.sources.frequency_list import Entries, Layout
 from wugless.data.sources.selection import Files, name_of
 from wugless.data.tables.table import read_table
@@ -84,9 +76,9 @@ class Corpus:
         files = expanded(self.sources)
         kinds = [kind_of(file) for file in files]
         source = name_of(files)
-        if self.years is not None and set(kinds) != {NGRAMS}:
-            raise InputError(f"--years is for {NGRAMS}.")
-        if self.scale.corpus_size is not None and {TREEBANK, NGRAMS} & set(kinds):
+        if self.years is not None and set(kinds) != {Kind.NGRAMS}:
+            raise InputError(f"--years is for {Kind.NGRAMS}.")
+        if self.scale.corpus_size is not None and {Kind.TREEBANK, Kind.NGRAMS} & set(kinds):
             raise InputError(f"--corpus-size is for frequencies per million; {source} has tokens.")
         if self.floor is None:
             ngrams.refuse_absent_parts(files)
@@ -114,10 +106,10 @@ class Corpus:
         return WordCounts(tokens, floor, source, alphabet, in_part)
 
     def _add(
-        self, file: File, kind: str, spellings: Chooser, tokens: Counter[str], entries: set[str]
+        self, file: File, kind: Kind, spellings: Chooser, tokens: Counter[str], entries: set[str]
     ) -> int:
         """Add one file's words to `tokens`, and its first few to `entries`. Give its floor."""
-        if kind == NGRAMS:
+        if kind == Kind.NGRAMS:
             for part in ngrams.ngram_counts(file, spellings, ngrams.year_range(self.years)):
                 tokens.update(part)
                 limits.within(limits.MAX_FORMS, len(tokens), "distinct forms", file)
@@ -125,23 +117,20 @@ class Corpus:
         least = limits.MAX_COUNT
         for words, counts in self._entries(file, kind):
             entries.update(words[: _SAMPLE - len(entries)])
-            least = min(least, int(counts.min(initial=least)))
-            for word, count in zip(spellings(words), counts.tolist(), strict=True):
-                if word and UNKNOWN in (count, tokens[word]):
-                    tokens[word] = UNKNOWN
-                elif word:
-                    tokens[word] += count
+            least = int(counts.min(initial=least))
+            pairs = zip(spellings(words), counts.tolist(), strict=True)
+            add_tokens(tokens, ((word, count) for word, count in pairs if word))
             limits.within(limits.MAX_FORMS, len(tokens), "distinct forms", file)
-        if kind in (TREEBANK, PARALEX):
+        if kind in (Kind.TREEBANK, Kind.PARALEX):
             return 1
         return max(least, 1)
 
-    def _entries(self, file: File, kind: str) -> Iterator[Entries]:
-        layout = Layout.of(first_lines(file)) if kind == LIST else None
-        if kind == TREEBANK:
-            for part in conllu.word_forms(file):
-                yield list(part), np.array(list(part.values()), np.int64)
-        elif kind == PARALEX:
+    def _entries(self, file: File, kind: Kind) -> Iterator[Entries]:
+        layout = Layout.of(first_lines(file)) if kind == Kind.LIST else None
+        if kind == Kind.TREEBANK:
+            for part in conllu.words(file, {"FORM": conllu.FIELD}):
+                yield [form for (form,) in part], np.array(list(part.values()), np.int64)
+        elif kind == Kind.PARALEX:
             yield paralex.form_counts(file, self.scale)
         elif layout is not None:
             yield from frequency_list.streamed(file, layout, self.scale)
@@ -149,10 +138,19 @@ class Corpus:
             yield frequency_list.tabled(read_table(file), self.scale)
 
 
-def _refuse_different_corpora(kinds: list[str], entries: Counter[str], source: str) -> None:
+def add_tokens(tokens: Counter[str], counts: Iterable[tuple[str, int]]) -> None:
+    """Add each word's count to `tokens`. A sum that has an unknown term is unknown."""
+    for word, count in counts:
+        if UNKNOWN in (count, tokens[word]):
+            tokens[word] = UNKNOWN
+        else:
+            tokens[word] += count
+
+
+def _refuse_different_corpora(kinds: list[Kind], entries: Counter[str], source: str) -> None:
     """The parts of one list have different words. `entries` has the number of files with each."""
     repeated = [word for word, files in entries.items() if files > 1]
-    mixed = len({LIST if kind == TABLE else kind for kind in kinds}) > 1
+    mixed = len({Kind.LIST if kind == Kind.TABLE else kind for kind in kinds}) > 1
     if mixed or len(repeated) > _MOST_REPEATED * len(entries):
         raise InputError(
             f"{source} are different corpora, and not all of them list their rarest words, so "

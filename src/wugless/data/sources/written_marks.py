@@ -16,6 +16,7 @@ _SHORT = 1_000  # words; a shorter list shows which signs it writes, but not on 
 _COMMON = 0.005  # of the list's words
 _ENOUGH = 10  # forms, to tell that a list writes something only some of the time
 _USUALLY = 0.8
+_MOSTLY = 0.5
 _SELDOM = 0.1
 
 
@@ -84,7 +85,7 @@ class WrittenMarks:
         if len(shares) >= _ENOUGH:
             return mean(shares) >= _SELDOM
         if shares:
-            return mean(shares) >= 0.5
+            return mean(shares) >= _MOSTLY
         return self.alphabet.sign_rate(mark.sign, (mark.final,)) >= _COMMON
 
     def _written_finally(self, mark: Mark) -> bool:
@@ -98,7 +99,7 @@ class WrittenMarks:
         if sign not in self.signs or self.alphabet.sign_rate(sign) == 0:
             return True
         shares = self._shares_of(sign, (False, True))
-        if self.alphabet.sign_rate(sign) < _COMMON and shares and mean(shares) < 0.5:
+        if self.alphabet.sign_rate(sign) < _COMMON and shares and mean(shares) < _MOSTLY:
             return True
         mixed = [share for share in shares if share < _USUALLY]
         return len(mixed) >= max(_ENOUGH, _SELDOM * len(shares))
