@@ -65,9 +65,8 @@ def _tree(node: Node) -> Node:
         case Binary(operator, left, right):
             return Binary(operator, _tree(left), _tree(right))
         case Call(function, arguments):
-            return Call(
-                function, tuple(_argument(function, *each) for each in enumerate(arguments))
-            )
+            translations = [_argument(function, k, each) for k, each in enumerate(arguments)]
+            return Call(function, tuple(translations))
     return node
 
 

@@ -17,6 +17,8 @@ from wugless.models.regression.design import Columns, Group, Regressors
 from wugless.numerics import Floats
 
 ROW = "row"
+_LEAST_LENGTH = 1e-300  # so that a column of zeros can be divided by its length
+_LEAST_REST = 1e-9  # of a unit column, when the earlier ones are taken out of it
 
 
 def design(formula: Formula, data: Observations, overdispersed: bool) -> Regressors:
@@ -43,7 +45,8 @@ def design(formula: Formula, data: Observations, overdispersed: bool) -> Regress
             )
         kept = _independent(block.columns, values, data)
         redundant += [f"{c.name} by {block.name}" for c in block.columns if c not in kept]
-        for correlated in [kept] if block.correlated else [[column] for column in kept]:
+        sets = [kept] if block.correlated else [[column] for column in kept]
+        for correlated in sets:
             columns = _standardised(correlated, values, data, "sd")
             groups.append(Group.of(block.name, labels, columns, redrawn=labels.is_unique))
     names = pd.Index([label for group in groups for label in group.labels])
@@ -142,13 +145,13 @@ def _matrix(columns: Sequence[Column], values: Values, data: Observations) -> Fl
 def _independent(columns: Sequence[Column], values: Values, data: Observations) -> list[Column]:
     """The columns that are not combinations of earlier ones."""
     matrix = _matrix(columns, values, data)
-    unit = matrix / np.maximum(np.linalg.norm(matrix, axis=0), 1e-300)
+    unit = matrix / np.maximum(np.linalg.norm(matrix, axis=0), _LEAST_LENGTH)
     small = np.asarray(np.linalg.qr(unit, mode="r"))
     kept: list[int] = []
     for k in range(len(columns)):
         earlier = small[:, kept]
         rest = small[:, k] - earlier @ np.linalg.lstsq(earlier, small[:, k])[0]
-        if np.linalg.norm(rest) > 1e-9:
+        if np.linalg.norm(rest) > _LEAST_REST:
             kept.append(k)
     if not kept:
         raise InputError(f"{data.source}: {columns[0].name} is 0 in every row.")
