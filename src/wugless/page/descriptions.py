@@ -1,4 +1,4 @@
-"""Sentences that several reports share."""
+"""References and sentences that several reports share."""
 
 from wugless.data.catalogue import DATASETS
 from wugless.data.counts.counts import Counts
@@ -12,6 +12,14 @@ DALAND = (
     "Daland, R., A. D. Sims & J. Pierrehumbert. 2007. Much ado about nothing: a social network "
     "model of Russian paradigmatic gaps. Proceedings of the 45th Annual Meeting of the Association "
     "for Computational Linguistics."
+)
+GOLDWATER = (
+    "Goldwater, S. & M. Johnson. 2003. Learning OT constraint rankings using a maximum entropy "
+    "model. Proceedings of the Stockholm Workshop on Variation within Optimality Theory: 111–120."
+)
+LKJ = (
+    "Lewandowski, D., D. Kurowicka & H. Joe. 2009. Generating random correlation matrices based on "
+    "vines and extended onion method. Journal of Multivariate Analysis 100: 1989–2001."
 )
 GENERATED = "These words are generated, not attested: the results show what the learner does."
 SIMULATED = "SIMULATED DATA: these results are no evidence about any language."

@@ -7,21 +7,18 @@ import base64
 import io
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from html import escape
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import jinja2
 import pandas as pd
+from matplotlib.figure import Figure
 
 from wugless.errors import unknown
 from wugless.files import whole_file
 from wugless.page.style import styled
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 PAGE_ROWS = 25
 NOTEBOOK_ROWS = 12
@@ -29,7 +26,15 @@ NOTEBOOK_ROWS = 12
 
 @dataclass(frozen=True, eq=False)
 class Listing:
-    """A sortable table. A long one is also searchable, and shown a page at a time."""
+    """A sortable table. A long one is also searchable, and shown a page at a time.
+
+    Parameters
+    ----------
+    frame
+        The table. Its index is not shown, and its decimals are rounded to three digits.
+    caption
+        What stands above it.
+    """
 
     frame: pd.DataFrame
     caption: str = ""
@@ -49,14 +54,24 @@ class Listing:
     def _repr_html_(self) -> str:
         first = Listing(self.frame.head(NOTEBOOK_ROWS)).rows
         table = pd.DataFrame(first, columns=self.frame.columns).to_html(index=False, border=0)
-        cut = f"{len(first)} of {len(self.frame):,} rows; .frame has them all."
-        notes = [self.caption, cut * (len(first) < len(self.frame))]
-        return _inert(table + "".join(map(_paragraph, filter(None, notes))))
+        if self.caption:
+            table += _paragraph(self.caption)
+        if len(first) < len(self.frame):
+            table += _paragraph(f"{len(first)} of {len(self.frame):,} rows; .frame has them all.")
+        return _inert(table)
 
 
 @dataclass(frozen=True, eq=False)
 class Plot:
-    """A figure. The caption is also its alternative text."""
+    """A figure with its caption.
+
+    Parameters
+    ----------
+    figure
+        A Matplotlib figure, which the page holds as an image.
+    caption
+        What stands below it. This is also the image's alternative text.
+    """
 
     figure: Figure
     caption: str
@@ -82,7 +97,16 @@ Block = str | Listing | Plot
 
 @dataclass(frozen=True)
 class Section:
-    """A heading over paragraphs, tables and plots."""
+    """A heading over paragraphs, tables and plots.
+
+    Parameters
+    ----------
+    heading
+        The heading, by which `report[heading]` finds the section.
+    blocks
+        In order: a string for each paragraph, a `Listing` for each table and a `Plot` for each
+        figure. A string of several lines keeps its layout.
+    """
 
     heading: str
     blocks: Sequence[Block]
@@ -129,12 +153,27 @@ class Findings:
 
 @dataclass(frozen=True)
 class Report:
-    """`warnings` stand above the `answer`; the command line prints both. All text is escaped."""
+    """One self-contained HTML page, which also shows itself in a notebook.
+
+    `report["Checks"]` is a section, and `report.plots` holds every figure. All text is shown as it
+    is, and never taken for markup.
+
+    Parameters
+    ----------
+    title
+        The page's title.
+    answer
+        The sentences that come first, and that the command prints.
+    sections
+        The rest of the page.
+    warnings
+        What stands above the answer. The command prints these too.
+    """
 
     title: str
     answer: Sequence[str]
     sections: Sequence[Section]
-    warnings: Sequence[str] = field(default=())
+    warnings: Sequence[str] = ()
 
     def __getitem__(self, heading: str) -> Section:
         for section in self.sections:
@@ -158,6 +197,7 @@ class Report:
         return f"Sections: {' · '.join(section.heading for section in self.sections)}"
 
     def html(self) -> str:
+        """The page, with its images, styles and scripts inside it."""
         environment = jinja2.Environment(
             loader=jinja2.PackageLoader("wugless.page"), autoescape=True, trim_blocks=True
         )
@@ -166,6 +206,15 @@ class Report:
         return template.render(report=self, page_rows=PAGE_ROWS, version=version("wugless"))
 
     def save(self, path: str | Path, *, overwrite: bool = False) -> None:
+        """Write the page to a file, which any browser opens.
+
+        Parameters
+        ----------
+        path
+            The file, such as "report.html".
+        overwrite
+            Whether to replace a file that exists.
+        """
         with whole_file(path, overwrite=overwrite) as scratch:
             scratch.write_text(self.html(), encoding="utf-8")
 
@@ -176,9 +225,11 @@ def display(value: object) -> str:
         return "yes" if value else "no"
     if value is None or value is pd.NA or value != value:
         return ""
-    if isinstance(value, float):
-        return f"{value:.0f}" if 100 <= abs(value) < 1e7 else f"{value:#.3g}" if value else "0"
-    return str(value)
+    if not isinstance(value, float):
+        return str(value)
+    if value == 0 or 100 <= abs(value) < 1e7:
+        return str(round(value))
+    return f"{value:#.3g}"
 
 
 def _paragraph(text: str) -> str:

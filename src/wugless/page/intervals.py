@@ -2,37 +2,34 @@
 
 from collections.abc import Iterable
 from textwrap import shorten
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from wugless.page.style import BLUE, GREY, panels
 
 MAX_ROWS = 40
-LKJ = (
-    "Lewandowski, D., D. Kurowicka & H. Joe. 2009. Generating random correlation matrices based on "
-    "vines and extended onion method. Journal of Multivariate Analysis 100: 1989–2001."
-)
+_MOST_DECIMALS = 6
 
 
-def number(row: Any, value: str = "mean") -> str:
+def number(row: pd.Series, value: str = "mean") -> str:
     return f"{row[value]:.3g} ({row['lower']:.3g} to {row['upper']:.3g})".replace("-", "−")
 
 
-def percent(row: Any, value: str = "rate") -> str:
+def percent(row: pd.Series, value: str = "rate") -> str:
     """With more digits near 0 and 1, and where the interval is narrow."""
 
     def shown(share: float) -> str:
         edge = 100 * min(share, 1 - share, (row["upper"] - row["lower"]) / 2)
-        digits = min(6, 1 - int(np.log10(edge))) if 0 < edge < 1 else 0
+        digits = min(_MOST_DECIMALS, 1 - int(np.log10(edge))) if 0 < edge < 1 else 0
         return f"{100 * share:.{digits}f}"
 
     return f"{shown(row[value])}% ({shown(row['lower'])} to {shown(row['upper'])})"
 
 
-def forest(axes: Any, table: pd.DataFrame, labels: Iterable[str], value: str, unit: str) -> None:
+def forest(axes: Axes, table: pd.DataFrame, labels: Iterable[str], value: str, unit: str) -> None:
     """The first rows of a table, from the top down."""
     table = table.head(MAX_ROWS)
     at = -np.arange(len(table))

@@ -17,7 +17,16 @@ _WORDS = {"+": "higher", "−": "lower", "0": "no different", "?": "(too few run
 
 @styled
 def of_palatalization(history: pd.DataFrame, settings: str = "") -> Report:
-    """The report of the table from `wl.simulate.palatalization`."""
+    """The report of how palatalization fares over simulated generations of borrowing.
+
+    Parameters
+    ----------
+    history
+        The result of `wl.simulate.palatalization`. Its conditions may differ only in `avoidance`
+        and `velar_loans`.
+    settings
+        A sentence on how it was run, for the methods.
+    """
     claims = change.palatalization_claims(history)
     history = history.eval("regular = 1 - exceptions / velar_words")
     caption = "Means over runs, in bands from the lowest run to the highest."
@@ -51,18 +60,20 @@ def _answer(history: pd.DataFrame, claims: pd.DataFrame) -> list[str]:
         lines.append(f"  -{suffix} ({lexicon}): new stems {new}; known words {old}")
     shown = {
         change.CONTROL: "With no velar loans, and so no new exceptions, productivity ends",
-        change.GAP: "In the last generation, productivity differs thus",
+        change.GAP: "In the last generation, productivity compares thus",
         change.FEEDBACK: "With the suffix avoided, against not, productivity ends",
         change.DEEPENING: "And its share of velars, beyond what avoidance takes at first, ends",
     }
     for quantity, lead in shown.items():
         rows = claims[claims["quantity"] == quantity]
-        lines += [f"{lead}:"] * bool(len(rows))
+        if len(rows):
+            lines.append(f"{lead}:")
+        in_two_lexicons = rows["suffix"].duplicated().any()
         for row in rows.to_dict("records"):
-            twice = rows["suffix"].duplicated().any()
-            where = f"{row['suffix']} ({row['lexicon']})" if twice else row["suffix"]
-            interval = f" ({100 * row['lower']:+.1f} to {100 * row['upper']:+.1f})"
-            points = f"{100 * row['mean']:+.1f} points{interval * (row['runs'] > 1)}"
+            where = f"{row['suffix']} ({row['lexicon']})" if in_two_lexicons else row["suffix"]
+            points = f"{100 * row['mean']:+.1f} points"
+            if row["runs"] > 1:
+                points += f" ({100 * row['lower']:+.1f} to {100 * row['upper']:+.1f})"
             lines.append(f"  {where}: {_WORDS[row['sign']]}, {points}")
     return lines
 
@@ -73,10 +84,16 @@ def _percent(share: float) -> str:
 
 def _figure(history: pd.DataFrame) -> Figure:
     suffixes = history.groupby(["lexicon", "suffix"], sort=False)
+    height = 1 + 1.7 * len(suffixes)
     figure, grid = panels(
-        len(suffixes), len(_PANELS), height=1 + 1.7 * len(suffixes), simulated=True, squeeze=False,
-        sharex=True, sharey=True,
-    )  # fmt: skip
+        len(suffixes),
+        len(_PANELS),
+        height=height,
+        simulated=True,
+        squeeze=False,
+        sharex=True,
+        sharey=True,
+    )
     for axes, ((lexicon, suffix), rows) in zip(grid, suffixes, strict=True):
         for (avoidance, velars), own in rows.groupby(["avoidance", "velar_loans"], sort=False):
             label = f"avoidance {avoidance:g}" + ("" if velars else ", no velar loans")

@@ -21,6 +21,7 @@ from wugless.page.style import BLUE, GREY, RED, panels, styled
 from wugless.studies.calibrations import CONTROL
 
 _MOST_LINES = 40
+_COLUMNS = 4
 _METHODS = (
     "Parameters are drawn from the prior, and data from them with the predictors held fixed. The "
     f"model is fitted to those data, and each true value is ranked among {DRAWS} posterior draws. "
@@ -40,8 +41,24 @@ _METHODS = (
 
 @styled
 def of_calibrations(calibrations: Mapping[str, Calibration]) -> Report:
-    """The report of calibrations, by name."""
-    answer, sections = [], []
+    """The report of simulation-based calibrations: a verdict, ranks and coverage for each.
+
+    If fitting is right, a true value that is drawn from the prior is equally likely to have any
+    rank among the posterior draws.
+
+    Parameters
+    ----------
+    calibrations
+        The results of `wl.calibrate`, by the name that each is to have in the report.
+
+    References
+    ----------
+    Talts, Betancourt, Simpson, Vehtari & Gelman (2018), arXiv:1804.06788.
+
+    Modrák et al. (2025), Bayesian Analysis 20: 461–488.
+    """
+    answer = []
+    sections = []
     warnings = ["SIMULATED DATA: these results are about the software, not about any language."]
     for name, calibration in calibrations.items():
         label = f"{name} (wrong on purpose, so it should fail)" if name == CONTROL else name
@@ -55,7 +72,8 @@ def of_calibrations(calibrations: Mapping[str, Calibration]) -> Report:
 
 
 def _blocks(calibration: Calibration) -> list[Block]:
-    table, runs = calibration.table(), calibration.runs
+    table = calibration.table()
+    runs = calibration.runs
     return [
         str(calibration),
         Plot(
@@ -84,11 +102,15 @@ def _variables(table: pd.DataFrame) -> pd.Series:
 
 
 def _rank_figure(calibration: Calibration, table: pd.DataFrame) -> Figure:
-    ranks, groups = calibration.runs["rank"].values, table.groupby(_variables(table), sort=False)
-    rows, n, at = math.ceil(len(groups) / 4), len(ranks), np.arange(DRAWS + 2)
-    expected, tail = at / (DRAWS + 1), LEVEL / len(table) / 2
+    ranks = calibration.runs["rank"].values
+    n = len(ranks)
+    at = np.arange(DRAWS + 2)
+    expected = at / (DRAWS + 1)
+    tail = LEVEL / len(table) / 2
     band = np.array([binom.ppf(q, n, expected) for q in (tail, 1 - tail)]) / n - expected
-    figure, grid = panels(rows, 4, height=1.6 * rows + 0.5, simulated=True, squeeze=False)
+    groups = table.groupby(_variables(table), sort=False)
+    rows = math.ceil(len(groups) / _COLUMNS)
+    figure, grid = panels(rows, _COLUMNS, height=1.6 * rows + 0.5, simulated=True, squeeze=False)
     for axes, (name, part) in zip(grid.flat, groups, strict=False):
         axes.fill_between(at, *band, color=GREY, alpha=0.2, linewidth=0)
         for k, verdict in part.nsmallest(_MOST_LINES, "p")["verdict"][::-1].items():
@@ -104,7 +126,8 @@ def _rank_figure(calibration: Calibration, table: pd.DataFrame) -> Figure:
 
 def _coverage_figure(table: pd.DataFrame) -> Figure:
     at, names = pd.factorize(_variables(table))
-    n, colours = table["replicates"].iloc[0], np.where(table["verdict"] == CALIBRATED, BLUE, RED)
+    n = table["replicates"].iloc[0]
+    colours = np.where(table["verdict"] == CALIBRATED, BLUE, RED)
     figure, pair = panels(1, 2, height=0.9 + 0.22 * len(names), simulated=True, sharey=True)
     for axes, (column, share) in zip(pair, COVERAGES.items(), strict=True):
         axes.axvspan(*np.divide(binom.interval(0.95, n, share), n), color=GREY, alpha=0.2, lw=0)

@@ -13,12 +13,21 @@ from wugless.page.document import Block, Listing, Plot, Report, Section
 from wugless.page.style import panels, styled
 from wugless.studies.gap_scan import Scan
 
-_NAMED, _PLOTTED = 10, 30
+_NAMED = 10
+_PLOTTED = 30
 
 
 @styled
 def of_scan(scan: Scan) -> Report:
-    table, cells = scan.table(), scan.cells()
+    """The report of a search for gaps in every cell of the paradigm.
+
+    Parameters
+    ----------
+    scan
+        The result of `wl.studies.scan_gaps`.
+    """
+    table = scan.table()
+    cells = scan.cells()
     first = next(iter(scan.fits.values()))
     model = cast(Gaps, first.model)
     failed = {
@@ -27,32 +36,30 @@ def of_scan(scan: Scan) -> Report:
     }
     cells["failed checks"] = cells["cell"].map(failed).fillna("")
     warnings = [f"{c}: {own.diagnosis}" for c, own in scan.fits.items() if not own.diagnosis.ok]
-    warnings += [SIMULATED] * scan.data.simulated
+    if scan.data.simulated:
+        warnings.append(SIMULATED)
     labels, label_sections = label_findings(table)
     answer = [*_answer(scan, table), *labels]
-    if misfits := [cell for cell, names in failed.items() if names]:
+    misfits = [cell for cell, names in failed.items() if names]
+    if misfits:
         answer.append(f"The model fails a posterior predictive check in: {', '.join(misfits)}.")
     found = table[table["verdict"].isin([GAP, SUSPECT])]
     blocks: list[Block] = ["No cell of any lexeme is a gap or suspect."]
     if len(found):
         caption = "p_gap in every cell of the first lexemes. Grey: not fitted, or not counted."
-        blocks = [
-            Listing(shown(found), key(model)),
-            Plot(_grid(scan, table, found["lexeme"].unique()[:_PLOTTED].tolist()), caption),
-        ]
+        plot = Plot(_grid(scan, table, found["lexeme"].unique()[:_PLOTTED].tolist()), caption)
+        blocks = [Listing(shown(found), key(model)), plot]
     versions = first.provenance["versions"]
     software = (
         f"Each cell had a fit of its own, by nutpie's NUTS in PyMC {versions['pymc']} (wugless "
         f"{versions['wugless']}, seed {first.seed}). The model of the first was:"
     )
+    paragraph = methods(model, scan.data, "count in each cell")
     sections = [
         Section("Gaps and suspects", blocks),
         Section("Cells", [Listing(cells, "The number of lexemes with each verdict.")]),
         *label_sections,
-        Section(
-            "Methods",
-            [methods(model, scan.data, "count in each cell"), software, str(model), DALAND],
-        ),
+        Section("Methods", [paragraph, software, str(model), DALAND]),
     ]
     return Report(f"Gaps in every cell: {scan.data.source}", answer, sections, warnings)
 
@@ -62,14 +69,12 @@ def _answer(scan: Scan, table: pd.DataFrame) -> list[str]:
     named = ", ".join(f"{r.lexeme} {r.cell} ({r.p_gap:.2f})" for r in gaps[:_NAMED].itertuples())
     more = f", and {len(gaps) - _NAMED:,} more" if len(gaps) > _NAMED else ""
     tally = table["verdict"].value_counts()
-    answer = [
-        f"Probable gaps, with their probabilities: {named}{more}."
-        if named
-        else "No lexeme is shown to have a gap in any cell.",
-        f"Verdicts on {len(scan.data):,} lexemes × {len(scan.fits)} cells: "
-        + "; ".join(f"{verdict} {n:,}" for verdict, n in tally.iloc[::-1].items())
-        + ".",
-    ]
+    counted = "; ".join(f"{verdict} {n:,}" for verdict, n in tally.iloc[::-1].items())
+    if named:
+        answer = [f"Probable gaps, with their probabilities: {named}{more}."]
+    else:
+        answer = ["No lexeme is shown to have a gap in any cell."]
+    answer.append(f"Verdicts on {len(scan.data):,} lexemes × {len(scan.fits)} cells: {counted}.")
     if 2 * tally.get(TOO_FEW, 0) > len(table):
         answer.append("Most counts are too small to tell a gap from a rare form.")
     if scan.skipped:

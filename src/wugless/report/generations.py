@@ -24,93 +24,77 @@ _OBSERVED = {
     "speaker": "each adult's output",
 }
 _SETTINGS = ["beta", "kappa", "analogy", "learner", "centre"]
+_LIFETIMES = ["mean_lifetime", "tau_regression", "r_squared", "survival_mean"]
+_OLD_AND_NEW = [
+    f"{kind}_{what}" for kind in ("initial", "new") for what in ("gaps", "left", "lifetime")
+]
+_STEPS = 10  # a lexeme's row shows its start, and so many later generations
 
 
 @styled
 def of_sweep(sweep: Sweep, *, paper: bool = False) -> Report:
-    """The report of a sweep. With `paper`, of a sweep of `paper_grid` against Table 3."""
+    """The report of how long gaps last over simulated generations.
+
+    Parameters
+    ----------
+    sweep
+        The result of `wl.simulate.sweep`.
+    paper
+        Whether to judge the paper's claims, and set the lifetimes against its Table 3. The sweep
+        must then be of the conditions from `wl.studies.paper_grid`.
+
+    References
+    ----------
+    Daland, Sims & Pierrehumbert (2007), Much ado about nothing: a social network model of Russian
+    paradigmatic gaps.
+    """
     table = table3(sweep) if paper else sweep.lifetimes()
     constant = [name for name in _SETTINGS if table[name].nunique() == 1]
 
     def listing(frame: pd.DataFrame, caption: str) -> Listing:
         return Listing(frame.drop(columns=[*constant, "simulated"], errors="ignore"), caption)
 
-    shown, total = len(drawn(sweep)), len(sweep.conditions)
+    shown = len(drawn(sweep))
+    total = len(sweep.conditions)
     some = f" Of the {total} conditions, {shown} are drawn." if shown < total else ""
     other = sweep.readings[1].threshold
-    main = [
-        "mean_lifetime",
-        "tau_regression",
-        "r_squared",
-        "survival_mean",
-        f"{other}_mean_lifetime",
-    ]
+    key = (
+        "mean_lifetime: the generations in which a lexeme is a gap, among those that ever are. "
+        "tau_regression: the paper's log-linear estimate, inf where the histogram does not "
+        "fall. survival_mean: generations in a row, with gaps that outlive the run censored. "
+        f"The last column takes the token threshold as {other}. Brackets hold 95% intervals "
+        "over runs."
+    )
+    histogram = f"The paper's Figure 1. Initial gaps are those of the seed corpus.{some}"
+    survival = f"Kaplan–Meier curves, with 95% intervals over runs.{some}"
     lifetimes: list[Block] = [
-        listing(
-            _with_intervals(table, main),
-            "mean_lifetime: the generations in which a lexeme is a gap, among those that ever are. "
-            "tau_regression: the paper's log-linear estimate, inf where the histogram does not "
-            "fall. survival_mean: generations in a row, with gaps that outlive the run censored. "
-            f"The last column takes the token threshold as {other}. Brackets hold 95% intervals "
-            "over runs.",
-        ),
-        Plot(
-            curves_figure(sweep, "histogram"),
-            "The paper's Figure 1. Initial gaps are those of the seed corpus." + some,
-        ),
-        Plot(
-            curves_figure(sweep, "survival"),
-            "Kaplan–Meier curves, with 95% intervals over runs." + some,
-        ),
+        listing(_with_intervals(table, [*_LIFETIMES, f"{other}_mean_lifetime"]), key),
+        Plot(curves_figure(sweep, "histogram"), histogram),
+        Plot(curves_figure(sweep, "survival"), survival),
     ]
     if table["beta"].nunique() > 1:
         caption = "Persistence by β." + (" Crosses are the paper's τ." if paper else "")
         lifetimes.insert(1, Plot(beta_figure(sweep, table), caption))
-    kinds = [
-        f"{kind}_{what}" for kind in ("initial", "new") for what in ("gaps", "left", "lifetime")
+
+    kinds = _with_intervals(table, _OLD_AND_NEW).drop(columns="paper_tau", errors="ignore")
+    cells = (
+        "Gaps in every cell, by the same rule. A cell that is rare in all lexemes has many from "
+        "the start."
+    )
+    spread = "rate: the share of eligible lexemes with no gap at first that ever get one."
+    old_and_new = [
+        listing(kinds, "left: still a gap in the last generation."),
+        listing(sweep.cells(), cells),
+        listing(sweep.spread(), spread),
     ]
-    persistence = sweep.persistence()
-    ever = persistence.filter(like="p_gap").any(axis=1)
-    last = f"p_gap_{sweep.community.generations}"
-    steps = list(
-        dict.fromkeys(f"p_gap_{round(sweep.community.generations * g / 10)}" for g in range(11))
-    )
-    persistence = persistence.loc[ever, [*_SETTINGS, "lexeme", *steps]].sort_values(
-        last, ascending=False
-    )
+
+    paths = f"The mean share over runs. The dotted line is the rule's.{some}"
+    chances = "The probability of a gap in each generation, for lexemes that ever have one."
+    lexemes: list[Block] = [Plot(paths_figure(sweep), paths), listing(_persistence(sweep), chances)]
     sections = [
         Section("Lifetimes", lifetimes),
-        Section(
-            "Old gaps and new",
-            [
-                listing(
-                    _with_intervals(table.drop(columns="paper_tau", errors="ignore"), kinds),
-                    "left: still a gap in the last generation.",
-                ),
-                listing(
-                    sweep.cells(),
-                    "Gaps in every cell, by the same rule. A cell that is rare in all lexemes "
-                    "has many from the start.",
-                ),
-                listing(
-                    sweep.spread(),
-                    "rate: the share of eligible lexemes with no gap at first that ever get one.",
-                ),
-            ],
-        ),
-        Section(
-            "Lexemes",
-            [
-                Plot(
-                    paths_figure(sweep),
-                    "The mean share over runs. The dotted line is the rule's." + some,
-                ),
-                listing(
-                    persistence,
-                    "The probability of a gap in each generation, for lexemes that ever have one.",
-                ),
-            ],
-        ),
+        Section("Old gaps and new", old_and_new),
+        Section("Lexemes", lexemes),
         Section("Methods", [_methods(sweep), DALAND]),
     ]
     answer = _answer(sweep, table)
@@ -121,6 +105,16 @@ def of_sweep(sweep: Sweep, *, paper: bool = False) -> Report:
         answer += _claims(claims, table)
     warning = "SIMULATED: these results show what the model does, not what any language did."
     return Report(f"Simulated generations: {sweep.counts.source}", answer, sections, [warning])
+
+
+def _persistence(sweep: Sweep) -> pd.DataFrame:
+    """The lexemes that ever have a gap. Those likeliest to end with one come first."""
+    table = sweep.persistence()
+    ever = table.filter(like="p_gap").any(axis=1)
+    last = sweep.community.generations
+    steps = dict.fromkeys(f"p_gap_{round(last * k / _STEPS)}" for k in range(_STEPS + 1))
+    table = table.loc[ever, [*_SETTINGS, "lexeme", *steps]]
+    return table.sort_values(f"p_gap_{last}", ascending=False)
 
 
 def _interval(table: pd.DataFrame, name: str) -> list[str]:
@@ -140,22 +134,20 @@ def _answer(sweep: Sweep, table: pd.DataFrame) -> list[str]:
         f"{sweep.runs} runs."
     )
     if len(table) > 1:
-        shown = {
-            "paper's τ": table["paper_tau"].map(display) if "paper_tau" in table else None,
+        columns = {
             "mean lifetime": _interval(table, "mean_lifetime"),
-            "regression τ": table["tau_regression"].map(display),
-            "R²": table["r_squared"].map(display),
+            "regression τ": list(table["tau_regression"].map(display)),
+            "R²": list(table["r_squared"].map(display)),
             f"{other.threshold} lifetime": _interval(table, f"{other.threshold}_mean_lifetime"),
         }
-        frame = pd.DataFrame({k: list(v) for k, v in shown.items() if v is not None}, labels(sweep))
+        frame = pd.DataFrame(columns, labels(sweep))
+        if "paper_tau" in table:
+            frame.insert(0, "paper's τ", list(table["paper_tau"].map(display)))
         return [head, frame.to_string()]
     row = table.iloc[0]
     if not row["gaps_ever"]:
         return [head, "No lexeme is a gap in any generation."]
-    lifetime, tau, fit, survival = (
-        _interval(table, name)[0] or "undefined"
-        for name in ("mean_lifetime", "tau_regression", "r_squared", "survival_mean")
-    )
+    lifetime, tau, fit, survival = (_interval(table, name)[0] or "undefined" for name in _LIFETIMES)
     return [
         head,
         f"At {labels(sweep)[0]}, a gap's mean lifetime is {lifetime} generations, and its "
@@ -172,24 +164,24 @@ def _claims(claims: pd.DataFrame, table: pd.DataFrame) -> list[str]:
     error = (table["mean_lifetime"] - table["paper_tau"])[1:] ** 2
     errors = error.groupby(table["analogy"], sort=False).mean() ** 0.5
     distance = " and ".join(f"{value:.2f} ({name})" for name, value in errors.items())
-    return [
-        lines,
-        f"Mean lifetime differs from the paper's τ by {distance}, as root mean squares.",
-    ]
+    summary = f"Mean lifetime differs from the paper's τ by {distance}, as root mean squares."
+    return [lines, summary]
 
 
 def _methods(sweep: Sweep) -> str:
-    community, criteria = sweep.community, sweep.readings[0]
-    heard = f"each adult with probability {community.p:g}"
-    heard = heard if community.links is None else "its neighbours in a given network"
-    scaled = ", with the token threshold scaled to the size of those counts"
+    community = sweep.community
+    criteria = sweep.readings[0]
+    heard = "its neighbours in a given network"
+    if community.links is None:
+        heard = f"each adult with probability {community.p:g}"
+    where = _OBSERVED[criteria.observe]
+    if criteria.threshold == "scaled":
+        where += ", with the token threshold scaled to the size of those counts"
     return (
         f"{describe_counts(sweep.counts)} {_ORIGINS[sweep.origin]} We simulated the model of "
         f"Daland, Sims & Pierrehumbert (2007) with wugless {version('wugless')} (seed "
         f"{sweep.seed}), in {sweep.runs} runs a condition. The first {community.agents} adults "
         f"each learned from {community.seed_tokens:,} tokens of the corpus. In each of "
         f"{community.generations} generations every adult said {community.tokens:,} tokens, and "
-        f"each child heard {heard}. "
-        f"A gap had {describe_rule(criteria.rule)}, in {_OBSERVED[criteria.observe]}"
-        f"{scaled if criteria.threshold == 'scaled' else ''}."
+        f"each child heard {heard}. A gap had {describe_rule(criteria.rule)}, in {where}."
     )

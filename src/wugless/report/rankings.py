@@ -1,7 +1,6 @@
 """Reports on rival models: their ranking, and how often the true learner wins."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -11,9 +10,7 @@ from wugless.page.descriptions import SIMULATED
 from wugless.page.document import Listing, Plot, Report, Section
 from wugless.page.response_coding import coding_section
 from wugless.page.style import BLUE, GREY, panels, styled
-
-if TYPE_CHECKING:
-    from wugless.studies.kapatsinski2010.rival_learners import Ranking
+from wugless.studies.kapatsinski2010.rival_learners import Ranking
 
 _LEAST_LEAD = 4  # under this, the standard error of a difference is unreliable
 _LOO = (
@@ -24,18 +21,34 @@ _LOO = (
 
 @styled
 def of_ranking(ranking: Ranking) -> Report:
-    """The report of `wl.studies.compare_learners` or `rank_fits`."""
-    fits, table = ranking.fits, ranking.table
-    first, best = next(iter(fits.values())), table["model"].iloc[0]
+    """The report of rival models, ranked by how well they predict what is held out.
+
+    A rival is not ruled out if it lies less than 4 below the best in elpd, or within the 95%
+    interval of that difference.
+
+    Parameters
+    ----------
+    ranking
+        The result of `wl.studies.compare_learners` or `wl.studies.rank_fits`.
+
+    References
+    ----------
+    Vehtari, Gelman & Gabry (2017), Statistics and Computing 27: 1413–1432.
+    """
+    fits = ranking.fits
+    table = ranking.table
+    first = next(iter(fits.values()))
+    best = table["model"].iloc[0]
     warnings = [f"{name}: {fit.diagnosis}" for name, fit in fits.items() if not fit.diagnosis.ok]
+    if first.simulated:
+        warnings.append(SIMULATED)
     checks = {name: fit.check() for name, fit in fits.items()}
     failed = "; ".join(check.name for check in checks[best] if not check.passed)
     answer = [_verdict(str(unit), rows) for unit, rows in table.groupby("held_out", sort=False)]
-    answer.append(
-        f"Even {best} fails these posterior predictive checks: {failed}."
-        if failed
-        else f"{best} passes its posterior predictive checks."
-    )
+    if failed:
+        answer.append(f"Even {best} fails these posterior predictive checks: {failed}.")
+    else:
+        answer.append(f"{best} passes its posterior predictive checks.")
     if ranking.stand_ins:
         answer.append(
             f"The words that were taught are unknown, so each learner is averaged over "
@@ -47,10 +60,9 @@ def of_ranking(ranking: Ranking) -> Report:
         "responses that share a subject, an item or another group. "
         "unreliable counts Pareto k above 0.7."
     )
-    distances = Plot(
-        _distances(table, first.simulated), "Distance below the best, with its 95% interval."
-    )
-    sections = [Section("Ranking", [distances, Listing(table, key)])]
+    caption = "Distance below the best, with its 95% interval."
+    plot = Plot(_distances(table, first.simulated), caption)
+    sections = [Section("Ranking", [plot, Listing(table, key)])]
     if "subject" in set(table["held_out"]):
         responses = {name: fit.table("responses") for name, fit in fits.items()}
         caption = "Grey bars are the observed shares; lines hold 95% of each learner's replicates."
@@ -71,11 +83,19 @@ def of_ranking(ranking: Ranking) -> Report:
         Section("Diagnostics", [f"{name}. {fit.diagnosis}" for name, fit in fits.items()]),
         Section("Methods", methods),
     ]
-    return Report("Comparison", answer, sections, warnings + [SIMULATED] * first.simulated)
+    return Report("Comparison", answer, sections, warnings)
 
 
 def of_recovery(table: pd.DataFrame, settings: str = "") -> Report:
-    """The report of `wl.studies.learner_recovery`."""
+    """The report of how often each learner wins the experiments that were simulated from it.
+
+    Parameters
+    ----------
+    table
+        The result of `wl.studies.learner_recovery`.
+    settings
+        A sentence on how it was run, for the methods.
+    """
     answer = [
         f"When {row['true']} is true, it wins {row[row['true']]:.0%} of {row['runs']} experiments."
         for _, row in table.iterrows()
@@ -96,17 +116,20 @@ def _verdict(unit: str, rows: pd.DataFrame) -> str:
     text = f"Holding out each {unit}, {best['model']} leads {behind}."
     if close:
         text += f" That is too close to rule out {' or '.join(close)}."
-    if worst := rows["unreliable"].max():
-        text += f" The estimate is unreliable for {worst} {unit}{'s' * int(worst > 1)}."
+    worst = rows["unreliable"].max()
+    if worst:
+        units = unit if worst == 1 else f"{unit}s"
+        text += f" The estimate is unreliable for {worst} {units}."
     return text
 
 
 def _distances(table: pd.DataFrame, simulated: bool) -> Figure:
-    units, names = table.groupby("held_out", sort=False), table["model"].unique()[::-1]
+    units = table.groupby("held_out", sort=False)
+    names = table["model"].unique()[::-1]
+    height = 1.3 + 0.3 * len(names)
     figure, axes = panels(
-        1, len(units), height=1.3 + 0.3 * len(names), simulated=simulated, squeeze=False,
-        sharex=True, sharey=True,
-    )  # fmt: skip
+        1, len(units), height=height, simulated=simulated, squeeze=False, sharex=True, sharey=True
+    )
     for panel, (unit, rows) in zip(axes[0], units, strict=True):
         own = rows.set_index("model").loc[names]
         panel.axvline(0, color=GREY, linewidth=0.8)
@@ -117,15 +140,16 @@ def _distances(table: pd.DataFrame, simulated: bool) -> Figure:
 
 def _shares(responses: Mapping[str, pd.DataFrame], simulated: bool) -> Figure:
     observed = next(iter(responses.values()))
-    languages, kinds = observed["language"].unique().tolist(), observed["stems"].unique().tolist()
+    languages = observed["language"].unique().tolist()
+    kinds = observed["stems"].unique().tolist()
+    height = 0.6 + 2 * len(languages)
     figure, axes = panels(
-        len(languages), len(kinds), height=0.6 + 2 * len(languages), simulated=simulated,
-        squeeze=False, sharey=True,
-    )  # fmt: skip
+        len(languages), len(kinds), height=height, simulated=simulated, squeeze=False, sharey=True
+    )
     shifts = np.linspace(-0.3, 0.3, len(responses))
-    for _, rows in observed.groupby(["language", "stems"]):
-        language, kind = rows.iloc[0][["language", "stems"]]
-        panel, at = axes[languages.index(language), kinds.index(kind)], np.arange(len(rows))
+    for (language, kind), rows in observed.groupby(["language", "stems"]):
+        panel = axes[languages.index(language), kinds.index(kind)]
+        at = np.arange(len(rows))
         panel.bar(at, rows["observed"], color=GREY, alpha=0.35)
         for k, (name, table) in enumerate(responses.items()):
             ends = table.loc[rows.index, ["lower", "upper"]].to_numpy().T

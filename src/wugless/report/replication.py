@@ -15,7 +15,7 @@ from wugless.studies.kapatsinski2010.loan_adaptation import VERBS
 from wugless.studies.replication.run import Replication
 from wugless.studies.replication.verdicts import RULE, UNTESTABLE, VERDICTS
 
-_QUICK = "QUICK: few runs give wide intervals, so some verdicts differ from those of a full run."
+_QUICK = "QUICK: few runs give wide intervals, so verdicts may differ from those of a full run."
 _UNPUBLISHED = (
     "The {} are unpublished, so these claims cannot be tested. A note says which learners predict "
     "each result for {}, by the same rule as the verdicts, and gives their values. A prediction is "
@@ -25,8 +25,23 @@ _UNPUBLISHED = (
 
 @styled
 def of_replication(replication: Replication) -> Report:
-    """Every claim with its verdict, topic by topic, and the papers' figures redrawn."""
-    claims, tally = replication.claims, replication.tally()
+    """The report of both papers: every claim with its verdict, and the figures redrawn.
+
+    Parameters
+    ----------
+    replication
+        The result of `wl.studies.replicate`.
+
+    References
+    ----------
+    Daland, Sims & Pierrehumbert (2007), Much ado about nothing: a social network model of Russian
+    paradigmatic gaps.
+
+    Kapatsinski (2010), Velar palatalization in Russian and artificial grammar: constraints on
+    models of morphophonology.
+    """
+    claims = replication.claims
+    tally = replication.tally()
     illustrations = _illustrations(replication)
     caption = "Claims on one topic share data and runs, so the tally is not a score."
     sections = [Section("The rule", [*RULE, Plot(plots.tally_figure(tally), caption)])]
@@ -34,12 +49,10 @@ def of_replication(replication: Replication) -> Report:
         heading = f"{paper.split()[0].rstrip(',')}: {topic[0].lower()}{topic[1:]}"
         sections.append(Section(heading, [*illustrations[topic], _listing(rows)]))
     sections.append(Section("Methods", [_methods(replication), DALAND, KAPATSINSKI]))
-    answer = [
-        f"{paper}, {len(rows)} claims: "
-        + ", ".join(f"{(rows['verdict'] == verdict).sum()} {verdict}" for verdict in VERDICTS)
-        + "."
-        for paper, rows in claims.groupby("paper", sort=False)
-    ]
+    answer = []
+    for paper, rows in claims.groupby("paper", sort=False):
+        counted = (f"{(rows['verdict'] == verdict).sum()} {verdict}" for verdict in VERDICTS)
+        answer.append(f"{paper}, {len(rows)} claims: {', '.join(counted)}.")
     answer.append("Claims about the papers' models are tested on SIMULATED runs of those models.")
     warnings = [_QUICK] if replication.quick else []
     return Report("Both papers, replicated", [*answer, tally.to_string()], sections, warnings)
@@ -48,9 +61,8 @@ def of_replication(replication: Replication) -> Report:
 def _listing(rows: pd.DataFrame) -> Listing:
     value, lower, upper = (rows[name].map(_number) for name in ("ours", "lower", "upper"))
     spread = (" (" + lower + " to " + upper + ")").where(lower != upper, "")
-    shown = rows.assign(ours=value + spread)[
-        ["where", "claim", "published", "ours", "verdict", "note"]
-    ]
+    shown = rows[["where", "claim", "published", "ours", "verdict", "note"]]
+    shown = shown.assign(ours=value + spread)
     if (rows["verdict"] == UNTESTABLE).all():
         return Listing(shown.drop(columns="ours"))
     label = "SIMULATED. " if rows["simulated"].any() else ""
@@ -63,7 +75,8 @@ def _number(value: float) -> str:
 
 def _illustrations(replication: Replication) -> dict[str, list[Block]]:
     """What stands before each topic's claims."""
-    tables, sweep = replication.studies, replication.sweep
+    tables = replication.studies
+    sweep = replication.sweep
     return {
         "Gaps in the corpus": [
             "The paper's table is unpublished. Ours is from a later RNC, which is 2.5 times as "
@@ -81,7 +94,7 @@ def _illustrations(replication: Replication) -> dict[str, list[Block]]:
         ],
         "Lifetimes in Table 3": [
             "The paper defines τ as the mean number of generations as a gap, and estimates it by a "
-            "log-linear regression. The two differ widely here, so each cell is judged both ways.",
+            "log-linear regression. The two need not agree, so each cell is judged both ways.",
             Plot(beta_figure(sweep, table3(sweep)), "Table 3, against our lifetimes as defined."),
         ],
         "The lexicon": [
@@ -120,7 +133,8 @@ def _illustrations(replication: Replication) -> dict[str, list[Block]]:
 
 
 def _methods(replication: Replication) -> str:
-    effort, sweep = replication.effort, replication.sweep
+    effort = replication.effort
+    sweep = replication.sweep
     return (
         f"We used wugless {version('wugless')} with seed {sweep.seed}: {effort.draws:,} bootstrap "
         f"draws of the corpus, {effort.histories} runs of each condition of the simulation, and "

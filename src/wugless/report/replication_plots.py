@@ -22,10 +22,9 @@ def tally_figure(tally: pd.DataFrame) -> Figure:
     figure, axes = panels(height=3.3)
     starts = tally.cumsum(axis=1) - tally
     for verdict, colour in zip(tally, (BLUE, ORANGE, RED, GREY), strict=True):
-        bars = axes.barh(
-            tally.index, tally[verdict], left=starts[verdict], color=colour, label=verdict
-        )
-        axes.bar_label(bars, [n or "" for n in tally[verdict]], label_type="center", color="w")
+        claims = tally[verdict]
+        bars = axes.barh(tally.index, claims, left=starts[verdict], color=colour, label=verdict)
+        axes.bar_label(bars, [n or "" for n in claims], label_type="center", color="w")
     axes.set(xlabel="claims")
     axes.invert_yaxis()
     return _with_legend(figure, axes)
@@ -55,10 +54,8 @@ def lifetimes_figure(sweep: Sweep) -> Figure:
     figure, row = panels(1, 2, simulated=True, sharey=True)
     x = np.arange(1, sweep.community.generations + 1)
     for axes, beta in zip(row, (0.05, 1.25), strict=True):
-        for condition, colour, shift in (
-            (Learning(beta=beta), BLUE, -0.2),
-            (Learning(beta=beta, analogy="phonological"), ORANGE, 0.2),
-        ):
+        conditions = (Learning(beta=beta), Learning(beta=beta, analogy="phonological"))
+        for condition, colour, shift in zip(conditions, (BLUE, ORANGE), (-0.2, 0.2), strict=True):
             tallies = sweep.measures["histogram"][sweep.conditions.index(condition), :, 0, 0]
             bars = [Estimate.mean(tally, "mean of runs") for tally in tallies.T]
             _bars(axes, x + shift, bars, colour, condition.analogy)
@@ -72,9 +69,8 @@ def suffix_i_figure(tables: Tables) -> Figure:
     figure, row = panels(1, 3, height=2.6, simulated=True, sharex=True)
     loans = tables["learners_on_loans"].query("learner == 'MGL' and affix == '-i'")
     for axes, place in zip(row, ("velar", "labial", "coronal"), strict=True):
-        axes.hist(
-            100 * loans.loc[loans["place"] == place, "p_affix"], range(0, 101, 10), color=BLUE
-        )
+        use = 100 * loans.loc[loans["place"] == place, "p_affix"]
+        axes.hist(use, range(0, 101, 10), color=BLUE)
         axes.set(title=f"{place} stems", xlabel="predicted use of -i, %")
         axes.locator_params(axis="y", integer=True)
     row[0].set_ylabel("stems")
@@ -105,14 +101,9 @@ def diminutives_figure(tables: Tables) -> Figure:
     bases = {"k": "final == 'k'", "g": "final == 'g'", "a non-velar": "place != 'velar'"}
     for axes, (name, stems) in zip(row, bases.items(), strict=True):
         means = loans.query(stems).groupby("affix", sort=False)[["changed", "unchanged"]].mean()
-        axes.bar(means.index, means["changed"], color=BLUE, label="stem changed")
-        axes.bar(
-            means.index,
-            means["unchanged"],
-            bottom=means["changed"],
-            color=ORANGE,
-            label="unchanged",
-        )
+        changed = means["changed"]
+        axes.bar(means.index, changed, color=BLUE, label="stem changed")
+        axes.bar(means.index, means["unchanged"], bottom=changed, color=ORANGE, label="unchanged")
         axes.set_title(f"bases in {name}")
     row[0].set_ylabel("predicted likelihood, %")
     return _with_legend(figure, row[0])
@@ -142,11 +133,12 @@ def weights_figure(tables: Tables) -> Figure:
     cells = cells[~cells["quantity"].str.contains(" over ")]
     for axes, (table, rows) in zip(grid.flat, cells.groupby("table"), strict=True):
         runs = [Estimate.one_run(*x) for x in rows[["mean", "sd", "runs"]].to_numpy()]
-        names, ends = rows["quantity"], np.transpose([(run.lower, run.upper) for run in runs])
+        names = rows["quantity"]
+        ends = np.transpose([(run.lower, run.upper) for run in runs])
         axes.hlines(names, *ends, color=BLUE, alpha=0.4, linewidth=7, label="95% of runs")
         axes.plot(rows["mean"], names, "|", color=BLUE, markersize=10, label="their mean")
         axes.plot(rows["printed"], names, label="printed", **_PRINTED)
-        axes.set(title=f"Table {table}", xlabel="weight" if table < 4 else "harmony")
+        axes.set(title=f"Table {table}", xlabel="weight" if table in (2, 3) else "harmony")
         axes.set_ylim(len(rows) - 0.5, -0.5)
     return _with_legend(figure, grid[0, 0])
 
@@ -164,7 +156,6 @@ def _bars(
 
 
 def _with_legend(figure: Figure, axes: Axes) -> Figure:
-    figure.legend(
-        *axes.get_legend_handles_labels(), loc="outside lower center", ncols=5, fontsize=8
-    )
+    handles, labels = axes.get_legend_handles_labels()
+    figure.legend(handles, labels, loc="outside lower center", ncols=5, fontsize=8)
     return figure

@@ -26,7 +26,8 @@ def gap_statistics(
     gaps = rule.gaps(tables, counts.cells, cell)
     percent = 100 * tables[..., cell] / np.maximum(tables.sum(axis=-1), 1)
     histograms = [np.histogram(p[e], _PERCENT)[0] for p, e in zip(percent, eligible, strict=True)]
-    name, bins = counts.cells[cell], [f"{low}–{high}%" for low, high in pairwise(_PERCENT)]
+    name = counts.cells[cell]
+    bins = [f"{low}–{high}%" for low, high in pairwise(_PERCENT)]
     statistics = {
         f"Histogram of {name} shares": pd.DataFrame(histograms, columns=bins),
         f"Zeros in the {name}": pd.DataFrame({"all": (tables[..., cell] == 0).sum(axis=1)}),

@@ -23,10 +23,12 @@ def experiment_design(data: Trials, fitted: Trials, item_slopes: bool) -> Regres
     With `item_slopes`, an item has a further effect in each language. That adds nothing if each
     language has its own items.
     """
-    for language in set(data.frame["language"]) - set(known := languages(fitted)):
+    known = languages(fitted)
+    for language in set(data.frame["language"]) - set(known):
         raise unknown("language", language, known)
     rows = pd.concat([data.frame] * 2, ignore_index=True)
-    second, velar = rows.index >= len(data), rows["velar"].to_numpy()
+    second = rows.index >= len(data)
+    velar = rows["velar"].to_numpy()
     masks = [~second & ~velar, ~second & velar, second & velar, second & ~velar]
     kinds = pd.DataFrame(dict(zip(RATES, masks, strict=True)))
     intercepts = {
@@ -34,19 +36,15 @@ def experiment_design(data: Trials, fitted: Trials, item_slopes: bool) -> Regres
     }
     slopes = {}
     for kind, is_velar in zip(RATES[2:], (True, False), strict=True):
-        shares = fitted.frame.loc[fitted.frame["velar"] == is_velar, "final"].value_counts(
-            normalize=True
-        )
+        finals = fitted.frame.loc[fitted.frame["velar"] == is_velar, "final"]
+        shares = finals.value_counts(normalize=True)
         for final, share in shares[1:].items():  # centred, so that intercepts are averages
             centred = ((rows["final"] == final) - share) * rows["final"].isin(shares.index)
             slopes[f"{kind}: {final} vs {shares.index[0]}"] = centred * kinds[kind]
     fixed = Columns.plain(
         {"intercept": pd.DataFrame(intercepts), "slope": pd.DataFrame(slopes, rows.index)}
     )
-    varying = [
-        ("subject", kinds[list(RATES[:3])]),
-        ("subject", kinds[[RATES[3]]]),
-    ]
+    varying = [("subject", kinds[list(RATES[:3])]), ("subject", kinds[[RATES[3]]])]
     stages = [pd.DataFrame({"suffix": ~second}), pd.DataFrame({"palatalization": second})]
     varying += [("item", stage) for stage in stages]
     if item_slopes and fitted.frame.groupby("item")["language"].nunique().max() > 1:
@@ -66,7 +64,8 @@ def population(trials: Trials, design: Regressors, draws: xr.Dataset) -> xr.Data
     item_sds[:, : len(items)] = np.hstack([root[:, 0] for root in items])
     means = draws["beta"].values[:, : len(RATES) * len(names)].reshape(-1, len(RATES), len(names))
     covariance = np.zeros((len(means), len(RATES), len(RATES)))
-    covariance[:, :3, :3], covariance[:, 3:, 3:] = three @ three.swapaxes(1, 2), one**2
+    covariance[:, :3, :3] = three @ three.swapaxes(1, 2)
+    covariance[:, 3:, 3:] = one**2
     variables = {
         "means": (("sample", "language", "rate"), means.swapaxes(1, 2)),
         "covariance": (("sample", "rate", "other_rate"), covariance),

@@ -10,7 +10,20 @@ from wugless.data.experiments.trials import Trials
 from wugless.models.core.model import Statistics, summary
 from wugless.numerics import Floats
 
-T, R, F = "The paper's t", "The paper's r", "The paper's F"
+T = "The paper's t"
+R = "The paper's r"
+F = "The paper's F"
+# What the paper calls the two things that can become of a velar before its own suffix.
+PAPER_NAMES = {"palatalized": "k→či", "unchanged": "k→ki"}
+_CH = ("č", "tʃ", "t͡ʃ", "ʧ", "ch")
+_MOST_R = 1 - 1e-15  # a perfect correlation has no F
+
+
+def is_like_the_paper(trials: Trials, suffix: str) -> bool:
+    """Whether `PAPER_NAMES` suit: the suffix is -i, and k is not known to become something else."""
+    k = trials.frame[trials.frame["final"] == "k"]
+    outcomes = set(k.loc[k["palatalized"], "outcome"]) - {""}
+    return suffix == "i" and len(k) > 0 and (not outcomes or not outcomes.isdisjoint(_CH))
 
 
 def tallies(trials: Trials, codes: NDArray) -> tuple[pd.DataFrame, Floats, Floats]:
@@ -47,28 +60,29 @@ def statistics(trials: Trials, codes: NDArray) -> Statistics:
             },
             R: {
                 "two rates": _r(use, palatalization),
-                "k→či": _r(use, changed),
-                "k→ki": _r(use, velar_use - changed),
+                "palatalized": _r(use, changed),
+                "unchanged": _r(use, velar_use - changed),
             },
             F: dict(zip(("rate", "language"), _ancova(use, palatalization, index), strict=True)),
         }
     frames = {"Mean rates by language": means, **tests}
-    return {
-        name: pd.DataFrame(parts).pipe(lambda f: f.where(np.isfinite(f), 0))
-        for name, parts in frames.items()
-    }
+    tables = {name: pd.DataFrame(parts) for name, parts in frames.items()}
+    return {name: frame.where(np.isfinite(frame), 0) for name, frame in tables.items()}
 
 
 def table(trials: Trials, codes: NDArray, replicates: NDArray) -> pd.DataFrame:
     """Each statistic and its classical p, with its range in replications with new subjects."""
-    observed, again, rows = statistics(trials, codes[None]), statistics(trials, replicates), []
-    for name in (T, R, F):
-        for part, p in p_values(trials, codes)[name].items():
-            ends = summary(again[name][part].to_numpy()).values()
-            rows.append((name[-1], part, observed[name][part][0], p, *ends))
-    return pd.DataFrame(
-        rows, columns=["statistic", "of", "observed", "p", "replicated", "lower", "upper"]
-    )
+    observed = statistics(trials, codes[None])
+    again = statistics(trials, replicates)
+    suffix = trials.frame["suffix"][codes > 0].iloc[0]
+    names = PAPER_NAMES if is_like_the_paper(trials, suffix) else {}
+    rows = []
+    for test, by_part in p_values(trials, codes).items():
+        for part, p in by_part.items():
+            ends = summary(again[test][part].to_numpy()).values()
+            rows.append((test[-1], names.get(part, part), observed[test][part][0], p, *ends))
+    columns = ["statistic", "of", "observed", "p", "replicated", "lower", "upper"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def p_values(trials: Trials, codes: NDArray) -> dict[str, pd.Series]:
@@ -77,7 +91,9 @@ def p_values(trials: Trials, codes: NDArray) -> dict[str, pd.Series]:
     people, _, totals = tallies(trials, codes[None])
     sizes = pd.DataFrame(totals[:, 0].T > 0).groupby(people["language"]).sum().to_numpy()
     freedom = (sizes[1:] + sizes[0] - 2)[:, [0, 2]].ravel()
-    n, groups, r = sizes.sum(axis=0), len(sizes), observed[R].clip(-1 + 1e-15, 1 - 1e-15)
+    n = sizes.sum(axis=0)
+    groups = len(sizes)
+    r = observed[R].clip(-_MOST_R, _MOST_R)
     pairs = n[[2, 1, 1]] - 2
     values = {
         T: 2 * stats.t.sf(abs(observed[T]), freedom),
@@ -114,9 +130,8 @@ def _r(x: Floats, y: Floats) -> Floats:
 def _ancova(x: Floats, y: Floats, group: NDArray) -> tuple[Floats, Floats]:
     """F for the covariate given the groups, and for the groups given the covariate."""
     groups = group.max() + 1
-    xx, xy, yy = np.sum(
-        [_products(x[:, group == k], y[:, group == k]) for k in range(groups)], axis=0
-    )
+    within = [_products(x[:, group == k], y[:, group == k]) for k in range(groups)]
+    xx, xy, yy = np.sum(within, axis=0)
     total_xx, total_xy, total_yy = _products(x, y)
     residual = yy - xy**2 / xx
     error = residual / (_count(x + y) - groups - 1)

@@ -20,12 +20,19 @@ OVERALL = "correlation of the two rates over all subjects"
 SLOPE = "slope of palatalization on nonvelar_suffix"
 INDIRECT = "language effect through nonvelar_suffix"
 DIRECT = "language effect apart from nonvelar_suffix"
-CHANGED = "correlation of nonvelar_suffix with k→či"
-UNCHANGED = "correlation of nonvelar_suffix with k→ki"
-SCHEMAS = "excess of the k→ki over the k→či correlation"
+CHANGED = "correlation of nonvelar_suffix with palatalized velars"
+UNCHANGED = "correlation of nonvelar_suffix with unchanged velars"
+SCHEMAS = "excess of the unchanged over the palatalized correlation"
+# A saved fit's table may call these rows so, whatever its suffix and consonants.
+SAVED_TERMS = {
+    "correlation of nonvelar_suffix with k→či": CHANGED,
+    "correlation of nonvelar_suffix with k→ki": UNCHANGED,
+    "excess of the k→ki over the k→či correlation": SCHEMAS,
+}
 
 # 256 evenly spread standard normal points stand for a language's population of subjects.
 _POINTS = normal_points(256, len(RATES))
+_JITTER = 1e-12  # lets a covariance with an SD of 0 have a root
 
 
 def effects(people: xr.Dataset) -> dict[str, Floats]:
@@ -33,15 +40,17 @@ def effects(people: xr.Dataset) -> dict[str, Floats]:
 
     With b = Σ₁₃/Σ₁₁ the regression of a subject's palatalization on their non-velar suffix use, the
     language effect Δ₃ splits into b·Δ₁ and the rest: the paper's ANCOVA without binomial noise.
-    The excess is r(k→ki) + r(k→či). Unconditional schemas and rules make it positive, and
-    conditional schemas do not (Kapatsinski 2010, §4.1).
+    The excess is r(unchanged) + r(palatalized), the paper's r(k→ki) + r(k→či). Unconditional
+    schemas and rules make it positive, and conditional schemas do not (Kapatsinski 2010, §4.1).
     """
-    means, covariance = people["means"].values, people["covariance"].values
+    means = people["means"].values
+    covariance = people["covariance"].values
     slope = covariance[:, 0, 2] / covariance[:, 0, 0]
     values: dict[str, Floats] = {}
     first, *others = people["language"].values
     for k, other in enumerate(others, 1):
-        pair, change = f" ({other} vs {first})", means[:, k] - means[:, 0]
+        pair = f" ({other} vs {first})"
+        change = means[:, k] - means[:, 0]
         values |= {LANGUAGE.format(RATES[i]) + pair: change[:, i] for i in (2, 0, 1, 3)}
         values[INDIRECT + pair] = slope * change[:, 0]
         values[DIRECT + pair] = change[:, 2] - slope * change[:, 0]
@@ -109,7 +118,7 @@ def subjects(trials: Trials, codes: NDArray, people: xr.Dataset, own: xr.DataArr
 
 def _rates(people: xr.Dataset) -> Floats:
     """Rate × draw × language × subject of the population."""
-    roots = np.linalg.cholesky(people["covariance"].values + 1e-12 * np.eye(len(RATES)))
+    roots = np.linalg.cholesky(people["covariance"].values + _JITTER * np.eye(len(RATES)))
     odds = people["means"].values[..., None] + (roots @ _POINTS.T)[:, None]
     return expit(np.moveaxis(odds, 2, 0))
 

@@ -33,10 +33,14 @@ _COLOURS = {
     GAP: RED,
 }
 _NAMED = 10
+_NAMED_SUSPECTS = 3
+_MOST_GROUPS = 30  # in the plot of rates
+_ANNOTATED = 6
 
 
 def findings(model: Gaps, fit: Fitted) -> Findings:
-    table, rates = fit.table(), fit.table("rates")
+    table = fit.table()
+    rates = fit.table("rates")
     use = Plot(
         _use_figure(model, table, fit.simulated),
         f"Left: each lexeme's {model.cell} against its expected count, on the solid line for "
@@ -44,8 +48,8 @@ def findings(model: Gaps, fit: Fitted) -> Findings:
         "share, against the model, for the lexemes eligible under the rule.",
     )
     by_group = Plot(
-        _rate_figure(rates.nlargest(30, "lexemes").sort_index(), fit.simulated),
-        "The two rates, with 95% intervals. The rule also counts forms that are merely rare.",
+        _rate_figure(rates.nlargest(_MOST_GROUPS, "lexemes").sort_index(), fit.simulated),
+        "The two rates, with 95% intervals. The rule can also count forms that are merely rare.",
     )
     caption = (
         "The threshold columns are the paper's Table 1: the share of eligible lexemes under its "
@@ -59,9 +63,8 @@ def findings(model: Gaps, fit: Fitted) -> Findings:
     title = f"Gaps in the {model.cell}: {fit.data.source}"
     labels, label_sections = label_findings(table)
     text = methods(model, fit.data, f"{model.cell} count")
-    return Findings(
-        title, _answer(model, table) + labels, sections + label_sections, text, [DALAND]
-    )
+    answer = [*_answer(model, table), *labels]
+    return Findings(title, answer, [*sections, *label_sections], text, [DALAND])
 
 
 def label_findings(table: pd.DataFrame) -> tuple[list[str], list[Section]]:
@@ -95,14 +98,16 @@ def shown(table: pd.DataFrame) -> pd.DataFrame:
 def _answer(model: Gaps, table: pd.DataFrame) -> list[str]:
     tally = table["verdict"].value_counts().reindex([*_COLOURS, UNKNOWN], fill_value=0)
     gaps = table[table["verdict"] == GAP]
-    top = (gaps if len(gaps) else table[table["verdict"] == SUSPECT].head(3)).head(_NAMED)
+    suspects = table[table["verdict"] == SUSPECT]
+    top = gaps.head(_NAMED) if len(gaps) else suspects.head(_NAMED_SUSPECTS)
     named = ", ".join(f"{row.lexeme} ({row.p_gap:.2f})" for row in top.itertuples())
     if len(gaps):
         more = f", and {len(gaps) - _NAMED} more" if len(gaps) > _NAMED else ""
         first = f"Probable gaps in the {model.cell}, with their probabilities: {named}{more}."
     else:
         first = f"No lexeme is shown to have a gap in the {model.cell}."
-        first += f" The nearest, with their probabilities: {named}." if named else ""
+        if named:
+            first += f" The nearest, with their probabilities: {named}."
     flagged = table[table["threshold_gap"]]
     others = {
         SYNCRETIC: "the cell is spelt like another, so that only their sum is known",
@@ -124,7 +129,7 @@ def methods(model: Gaps, counts: Counts, what: str) -> str:
     pooled = f" and whose rate was partially pooled by {model.by}" if model.by else ""
     gap = f", mixed with a gap component that has {100 * model.depth:g}% of that mean{pooled}"
     mixture = gap if model.mixture else ""
-    names = [name + " as a number" * holds_numbers(counts, name) for name in model.attributes]
+    names = [f"{a} as a number" if holds_numbers(counts, a) else a for a in model.attributes]
     attributes = f" (the mean also on {', '.join(names)})" if names else ""
     return (
         f"{describe_counts(counts)} Each lexeme's {what} was modelled as "
@@ -153,20 +158,16 @@ def _use_figure(model: Gaps, table: pd.DataFrame, simulated: bool) -> Figure:
     plain_log_ticks(use.xaxis, use.yaxis)
     rule.axvline(100 * model.rule.max_share, color="k", linestyle=":", linewidth=0.8)
     rule.set_xscale("symlog", linthresh=1, linscale=0.5)
-    rule.set_xticks([0, 1, 2, 5, 10, 20, 50, 100], [0, 1, 2, 5, 10, 20, 50, 100])
-    rule.set(
-        xlabel=f"share of the {model.cell}, %", ylabel="p_gap", xlim=(-0.1, 100), ylim=(-0.03, 1.05)
-    )
+    ticks = [0, 1, 2, 5, 10, 20, 50, 100]
+    rule.set_xticks(ticks, ticks)
+    rule.set(xlabel=f"share of the {model.cell}, %", ylabel="p_gap")
+    rule.set(xlim=(-0.1, 100), ylim=(-0.03, 1.05))
+    pointer = {"arrowstyle": "-", "color": GREY, "linewidth": 0.5, "relpos": (0, 0.5)}
     height = 1.05
-    for row in table[(table["verdict"] == GAP) & table["eligible"]].head(6).itertuples():
+    for row in table[(table["verdict"] == GAP) & table["eligible"]].head(_ANNOTATED).itertuples():
         height = min(height - 0.06, row.p_gap)  # keeps the labels apart
-        rule.annotate(
-            row.lexeme[:20],
-            (share[row.Index], row.p_gap),
-            (8, height),
-            va="center",
-            arrowprops={"arrowstyle": "-", "color": GREY, "linewidth": 0.5, "relpos": (0, 0.5)},
-        )
+        point = (share[row.Index], row.p_gap)
+        rule.annotate(row.lexeme[:20], point, (8, height), va="center", arrowprops=pointer)
     return figure
 
 

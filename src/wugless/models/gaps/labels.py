@@ -16,17 +16,19 @@ def average_precision(score: ArrayLike, truth: ArrayLike) -> float:
 def label_table(table: pd.DataFrame) -> pd.DataFrame:
     """How many of each verdict the source labels defective, and how many it does not."""
     grouped = table.groupby("verdict")[LABELLED]
-    return pd.DataFrame(
-        {LABELLED: grouped.sum(), "others": grouped.size() - grouped.sum()}
-    ).reset_index()
+    labelled = grouped.sum()
+    return pd.DataFrame({LABELLED: labelled, "others": grouped.size() - labelled}).reset_index()
 
 
 def label_sentence(table: pd.DataFrame) -> str:
     counted = table[table["verdict"] != UNKNOWN]
-    truth, total = counted[LABELLED], table[LABELLED].sum()
+    truth = counted[LABELLED]
+    total = table[LABELLED].sum()
     text = f"The source labels {total:,} of these forms defective, which the model is not told."
+    if not total:
+        return text
     if not truth.any():
-        return text + " None of them has a count, so the model cannot be scored." * bool(total)
+        return f"{text} None of them has a count, so the model cannot be scored."
     verdicts = counted.loc[truth, "verdict"]
     gap, suspect, none = ((verdicts == verdict).sum() for verdict in (GAP, SUSPECT, NO_GAP))
     model, rule = (average_precision(counted[name], truth) for name in ("p_gap", "threshold_gap"))

@@ -33,7 +33,8 @@ def pools(cells: Sequence[str], cell: int) -> dict[str, list[int]]:
     others = [name for k, name in enumerate(cells) if k != cell]
     if len(cells) <= MOST_CELLS:
         return {name: [k] for k, name in enumerate(others)}
-    own, theirs = features_of(cells[cell]), list(map(features_of, others))
+    own = features_of(cells[cell])
+    theirs = list(map(features_of, others))
     found: dict[tuple[int, ...], str] = {}
     for values in [{v} for v in sorted(own)] + [set(own - {v}) for v in sorted(own)]:
         pool = tuple(k for k, features in enumerate(theirs) if values <= features)

@@ -11,9 +11,12 @@ from wugless.models.core.model import INTERVAL, summary
 from wugless.numerics import Bools, Floats
 
 STRONG = 10  # a Bayes factor this far from 1 counts as evidence
-GAP, SUSPECT, NO_GAP, HOMOGRAPH, TOO_FEW, UNKNOWN = (
-    "gap", "suspect", "no gap", "homograph", "too few tokens", "not counted",
-)  # fmt: skip
+GAP = "gap"
+SUSPECT = "suspect"
+NO_GAP = "no gap"
+HOMOGRAPH = "homograph"
+TOO_FEW = "too few tokens"
+UNKNOWN = "not counted"
 SYNCRETIC = "syncretic"
 LABELLED = "labelled_defective"
 
@@ -58,7 +61,8 @@ def gap_table(counts: Counts, cell: int, scores: pd.DataFrame, rule: GapRule) ->
     if unknown.any():
         for name in ("count", "count_upper"):
             table[name] = table[name].astype("Int64").mask(unknown)
-    if (labels := counts.labelled_defective(cell)) is not None:
+    labels = counts.labelled_defective(cell)
+    if labels is not None:
         table[LABELLED] = labels
     return table
 
@@ -70,7 +74,8 @@ def rate_table(
     judged, flagged = by_rule(counts, cell, rule)
     columns = {"lexemes": 1, "eligible": judged, "threshold_gaps": flagged}
     table = pd.DataFrame(columns).groupby(groups).sum().rename_axis("group")
-    gaps, eligible = table["threshold_gaps"], table["eligible"].where(table["eligible"] > 0)
+    gaps = table["threshold_gaps"]
+    eligible = table["eligible"].where(table["eligible"] > 0)
     low, high = (betaincinv(gaps + 0.5, eligible - gaps + 0.5, q) for q in INTERVAL)
     table = table.assign(
         threshold_rate=gaps / eligible,

@@ -24,11 +24,13 @@ def contexts(words: pd.DataFrame, fitted: LoanCounts) -> pd.Series:
 
 def loan_design(data: LoanCounts, prediction: bool, fitted: LoanCounts) -> Regressors:
     """The columns and groups that `fitted` has, for the words of `data`."""
-    old, new = _rows(fitted, fitted), _rows(data, fitted)
+    old = _rows(fitted, fitted)
+    new = _rows(data, fitted)
     for name in ("suffix", "penultimate"):
         for value in new[name][~new[name].isin(old[name])]:
             raise unknown(name, value, old[name].unique())
-    counted, changing = ~new["odds"], new["odds"]
+    changing = new["odds"]
+    counted = ~changing
     for final in new.loc[changing & (new["context"] == OTHER), "final"]:
         raise InputError(f"{data.source}: '{final}' did not alternate in the fitted counts.")
 
@@ -36,32 +38,28 @@ def loan_design(data: LoanCounts, prediction: bool, fitted: LoanCounts) -> Regre
         cells = old.loc[old["odds"] == odds, list(names)].drop_duplicates().to_numpy()
         if len(cells) > MAX_COLUMNS / 2:
             raise InputError(f"{fitted.source} has too many values of {' and '.join(names)}.")
-        own, mine = new[list(names)].to_numpy(), new["odds"] == odds
-        return pd.DataFrame(
-            {label.format(*cell): mine & (own == cell).all(axis=1) for cell in cells}
-        )
+        own = new[list(names)].to_numpy()
+        columns = {label.format(*c): (changing == odds) & (own == c).all(axis=1) for c in cells}
+        return pd.DataFrame(columns)
 
     slopes = {}
     if prediction:
         odds = logit(new["prediction"].clip(_CLIP, 1 - _CLIP)).fillna(0)
         slopes[SHARPNESS] = odds * changing
-    for name in () if prediction else ("final", "penultimate"):
-        shares = old.loc[old["odds"], name].value_counts(normalize=True)
-        for value, share in shares[1:].items():  # centred, so that intercepts are averages
-            slopes[f"palatalization: {value} vs {shares.index[0]}"] = (
-                (new[name] == value) - share
-            ) * changing
-    choices = [
-        dummies(False, f"{{}}|{name} {{}}", "suffix", name) for name in ("context", "penultimate")
-    ]
-    fixed = Columns.plain(
-        {
-            "size": dummies(False, "{}|", "suffix"),
-            "choice": pd.concat(choices, axis=1),
-            "intercept": dummies(True, "palatalization before -{}", "suffix"),
-            "slope": pd.DataFrame(slopes, new.index),
-        }
-    )
+    else:
+        for name in ("final", "penultimate"):
+            shares = old.loc[old["odds"], name].value_counts(normalize=True)
+            for value, share in shares[1:].items():  # centred, so that intercepts are averages
+                centred = (new[name] == value) - share
+                slopes[f"palatalization: {value} vs {shares.index[0]}"] = centred * changing
+    by_context = dummies(False, "{}|context {}", "suffix", "context")
+    by_penultimate = dummies(False, "{}|penultimate {}", "suffix", "penultimate")
+    by_prior = {
+        "size": dummies(False, "{}|", "suffix"),
+        "choice": pd.concat([by_context, by_penultimate], axis=1),
+        "intercept": dummies(True, "palatalization before -{}", "suffix"),
+        "slope": pd.DataFrame(slopes, new.index),
+    }
 
     groups = []
 
@@ -80,12 +78,13 @@ def loan_design(data: LoanCounts, prediction: bool, fitted: LoanCounts) -> Regre
     add("stem", "palatalization", changing, "stem", redrawn=True)
     if old[old["odds"]].duplicated("stem").any():
         add("word", "palatalization", changing, "stem", "suffix", redrawn=True)
-    return Regressors(fixed, groups)
+    return Regressors(Columns.plain(by_prior), groups)
 
 
 def choice_and_palatalization(data: LoanCounts, eta: Floats) -> tuple[Floats, Floats]:
     """Draw × word: its suffix's share within the word class, and its rate of palatalization."""
-    mean, palatalization = np.exp(eta[:, : len(data)]), np.full((len(eta), len(data)), np.nan)
+    mean = np.exp(eta[:, : len(data)])
+    palatalization = np.full((len(eta), len(data)), np.nan)
     palatalization[:, : eta.shape[1] - len(data)] = expit(eta[:, len(data) :])
     return mean / class_totals(data, mean), palatalization
 

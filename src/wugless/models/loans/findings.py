@@ -11,9 +11,10 @@ from wugless.models.loans.statistics import CUT
 from wugless.models.regression.population import OVER_NEW
 from wugless.page.descriptions import KAPATSINSKI
 from wugless.page.document import Findings, Listing, Plot, Section
-from wugless.page.intervals import forest, number, percent
+from wugless.page.intervals import MAX_ROWS, forest, number, percent
 from wugless.page.style import BLUE, GREY, ORANGE, panels, plain_log_ticks
 
+_MOST_SUFFIXES = 4  # in the plot of words
 _POPULATION = "The intervals are about the population of stems that these were drawn from."
 _THESE_STEMS = (
     "The intervals take these stems' mix of sounds as given, and a rank correlation is about "
@@ -23,7 +24,8 @@ _THESE_STEMS = (
 
 def findings(model: Loans, fit: Fitted) -> Findings:
     tables = fit.tables()
-    rates, words = tables["rates"], tables["words"]
+    rates = tables["rates"]
+    words = tables["words"]
     failure = rates[rates["measure"] == FAILURE]
     use = rates[(rates["measure"] == USE) & (rates["by"] == "final")]
     use = use[use["suffix"].isin(failure["suffix"])]
@@ -35,7 +37,7 @@ def findings(model: Loans, fit: Fitted) -> Findings:
     if model.prediction:
         answer.append(
             f"The predictions' temperature is {number(tables['temperature'].iloc[0], 'median')}. "
-            "Under 1, speakers differ between words more than the learner does."
+            "If it is under 1, speakers differ between words more than the learner does."
         )
     whom = _POPULATION if OVER_NEW in rates else _THESE_STEMS
     tests = (
@@ -43,32 +45,23 @@ def findings(model: Loans, fit: Fitted) -> Findings:
         f"over {CUT} tokens. posterior is the model's estimate of the same, from all the stems. "
         f"{whom}"
     )
-    rate_plot = Plot(
-        _rate_figure(use, failure, fit.simulated), f"Mean rates with 95% intervals. {whom}"
-    )
+    caption = f"Mean rates with 95% intervals. {whom}"
+    rate_plot = Plot(_rate_figure(use, failure, fit.simulated), caption)
     word_plot = Plot(
         _word_figure(words.dropna(subset=FAILURE), fit.simulated),
         "Each word's rate of failure with its 95% interval, and its raw share. Words with few "
         "tokens lean on the others. The paper drops those left of the dotted line.",
     )
+    key = "In log-odds. A suffix is set against the rest of its word class."
     sections = [
         Section("Rates", [rate_plot, Listing(rates)]),
-        Section(
-            "Effects",
-            [
-                Listing(
-                    fit.table(), "In log-odds. A suffix is set against the rest of its word class."
-                )
-            ],
-        ),
+        Section("Effects", [Listing(fit.table(), key)]),
         Section("The paper's tests", [Listing(tables["tests"], tests)]),
         Section("Words", [word_plot, Listing(words)]),
     ]
-    context = (
-        "a learner's predicted log-odds"
-        if model.prediction
-        else "the final and penultimate segments"
-    )
+    context = "the final and penultimate segments"
+    if model.prediction:
+        context = "a learner's predicted log-odds"
     methods = (
         f"The data were {fit.data}. Each form's count was modelled as Poisson-lognormal, censored "
         "below its source's floor, so that suffix choice is multinomial and palatalization given "
@@ -80,25 +73,22 @@ def findings(model: Loans, fit: Fitted) -> Findings:
 
 
 def _rate_figure(use: pd.DataFrame, failure: pd.DataFrame, simulated: bool) -> Figure:
-    figure, both = panels(1, 2, height=1 + 0.18 * min(len(failure), 40), simulated=simulated)
-    for axes, table, unit in zip(
-        both, (use, failure), ("use of the suffix", "failure to palatalize"), strict=True
-    ):
+    figure, both = panels(1, 2, height=1 + 0.18 * min(len(failure), MAX_ROWS), simulated=simulated)
+    tables = {"use of the suffix": use, "failure to palatalize": failure}
+    for axes, (unit, table) in zip(both, tables.items(), strict=True):
         forest(axes, table, "-" + table["suffix"] + ": " + table["level"], "rate", unit)
     return figure
 
 
 def _word_figure(words: pd.DataFrame, simulated: bool) -> Figure:
-    groups = list(words.groupby("suffix", sort=False))[:4]
+    groups = list(words.groupby("suffix", sort=False))[:_MOST_SUFFIXES]
     figure, row = panels(
         1, len(groups), height=2.8, simulated=simulated, sharey=True, squeeze=False
     )
     for axes, (suffix, own) in zip(row[0], groups, strict=True):
         plain = own["plain"].astype(float)
         tokens = plain + own["palatalized"].astype(float)
-        axes.vlines(
-            tokens + 1, own[f"{FAILURE}_lower"], own[f"{FAILURE}_upper"], color=BLUE, alpha=0.3
-        )
+        axes.vlines(tokens + 1, own["failure_lower"], own["failure_upper"], color=BLUE, alpha=0.3)
         axes.scatter(tokens + 1, own[FAILURE], s=9, color=BLUE, label="posterior")
         raw = plain / tokens.replace(0, np.nan)
         axes.scatter(tokens + 1, raw, s=12, marker="x", linewidths=0.7, color=ORANGE, label="raw")

@@ -15,17 +15,11 @@ from wugless.numerics import Floats
 
 CUT = 10  # the paper drops words with this many tokens or fewer
 _RESAMPLES = 2000
-_COLUMNS = [
-    "comparison",
-    "test",
-    "stems",
-    "observed",
-    "p",
-    "all_stems",
-    "posterior",
-    "lower",
-    "upper",
-]
+_BOOTSTRAP = "bootstrap"
+_RANK_SUM = "Wilcoxon rank sum"
+_SIGNED_RANKS = "Wilcoxon signed ranks"
+_RAW = ["comparison", "test", "stems", "observed", "p"]
+_POSTERIOR = ["all_stems", "posterior", "lower", "upper"]
 
 
 def tests(
@@ -39,25 +33,19 @@ def tests(
     raw = _shares(data, np.where(data.counts < data.floors, 0, data.counts))
     rows = []
     for measure, label, test, first, second in _comparisons(data):
-        a, b = raw[measure][first], raw[measure][second]
-        if test == "Wilcoxon signed ranks":
-            a, b = a[(both := ~np.isnan(a + b))], b[both]
-        a, b = a[~np.isnan(a)], b[~np.isnan(b)]
-        observed = (
-            (a.mean() - b.mean(), _p(test, a, b, rng)) if len(a) and len(b) else (np.nan,) * 2
-        )
+        a = raw[measure][first]
+        b = raw[measure][second]
+        if test == _SIGNED_RANKS:
+            a[np.isnan(b)] = np.nan  # a pair needs both of its words
+            b[np.isnan(a)] = np.nan
+        a = a[~np.isnan(a)]
+        b = b[~np.isnan(b)]
+        observed = (np.nan, np.nan)
+        if len(a) and len(b):
+            observed = (a.mean() - b.mean(), _p(test, a, b, rng))
         difference = population.mean(measure, first) - population.mean(measure, second)
-        sizes = f"{len(a)} and {len(b)}", f"{len(first)} and {len(second)}"
-        rows.append(
-            (
-                f"{measure} {label}",
-                test,
-                sizes[0],
-                *observed,
-                sizes[1],
-                *summary(difference).values(),
-            )
-        )
+        posterior = (f"{len(first)} and {len(second)}", *summary(difference).values())
+        rows.append((f"{measure} {label}", test, f"{len(a)} and {len(b)}", *observed, *posterior))
     predicted = data.words[data.words["alternates"]].dropna(subset="prediction")
     for suffix, words in predicted.groupby("suffix", sort=False):
         kept = words[~np.isnan(raw[FAILURE][words.index])]
@@ -65,10 +53,9 @@ def tests(
             test = stats.spearmanr(kept["prediction"], -raw[FAILURE][kept.index])
             rho = _rank_correlation(own[:, words.index], words["prediction"].to_numpy(), rng)
             label = f"prediction against palatalization before -{suffix}"
-            rows.append(
-                (label, "Spearman", str(len(kept)), *test, str(len(words)), *summary(rho).values())
-            )
-    return pd.DataFrame(rows, columns=_COLUMNS)
+            posterior = (str(len(words)), *summary(rho).values())
+            rows.append((label, "Spearman", str(len(kept)), *test, *posterior))
+    return pd.DataFrame(rows, columns=[*_RAW, *_POSTERIOR])
 
 
 def differences(data: LoanCounts, population: StemRates) -> dict[str, Floats]:
@@ -82,7 +69,8 @@ def differences(data: LoanCounts, population: StemRates) -> dict[str, Floats]:
 
 def checks(data: LoanCounts, counts: Floats) -> Statistics:
     """For data set × word × (plain, palatalized)."""
-    words, shares = data.words.assign(context=contexts(data.words, data)), _shares(data, counts)
+    words = data.words.assign(context=contexts(data.words, data))
+    shares = _shares(data, counts)
     alternating = words[words["alternates"]]
 
     def means(values: Floats, groups: dict) -> pd.DataFrame:
@@ -113,35 +101,31 @@ def _shares(data: LoanCounts, counts: Floats) -> dict[str, Floats]:
 def _comparisons(data: LoanCounts) -> Iterator[tuple[str, str, str, pd.Index, pd.Index]]:
     """The measure, a label, the paper's test, and two sets of words."""
     words = data.words.assign(context=contexts(data.words, data))
-    alternating, ranks = words[words["alternates"]], "Wilcoxon rank sum"
+    alternating = words[words["alternates"]]
     for suffix, own in alternating.groupby("suffix", sort=False):
         finals = own["final"].value_counts().index
         others = words.index[(words["suffix"] == suffix) & (words["context"] == OTHER)]
         choice = words.loc[words["word_class"] == own["word_class"].iloc[0], "suffix"].nunique() > 1
         if choice and len(others):
-            yield (
-                USE,
-                f"of -{suffix}: {', '.join(finals)} vs {OTHER}",
-                "bootstrap",
-                own.index,
-                others,
-            )
+            label = f"of -{suffix}: {', '.join(finals)} vs {OTHER}"
+            yield USE, label, _BOOTSTRAP, own.index, others
         by_final = own.groupby("final").groups
         for base, final in combinations(finals, 2):
             sets = by_final[final], by_final[base]
             if choice:
-                yield USE, f"of -{suffix}: {final} vs {base}", ranks, *sets
-            yield FAILURE, f"before -{suffix}: {final} vs {base}", ranks, *sets
+                yield USE, f"of -{suffix}: {final} vs {base}", _RANK_SUM, *sets
+            yield FAILURE, f"before -{suffix}: {final} vs {base}", _RANK_SUM, *sets
         by_context = own[own["final"] == finals[0]].groupby("penultimate").groups
         for base, context in combinations(by_context, 2):
             label = f"of {finals[0]} before -{suffix}: after {context} vs {base}"
-            yield FAILURE, label, ranks, by_context[context], by_context[base]
+            yield FAILURE, label, _RANK_SUM, by_context[context], by_context[base]
     for _, own in alternating.groupby("word_class"):
         places = own.assign(at=own.index).pivot(index="stem", columns="suffix", values="at")
         for first, second in combinations(own["suffix"].unique(), 2):
-            if len(pairs := places[[first, second]].dropna().astype(int)):
+            pairs = places[[first, second]].dropna().astype(int)
+            if len(pairs):
                 sets = pd.Index(pairs[first]), pd.Index(pairs[second])
-                yield FAILURE, f"before -{first} vs -{second}", "Wilcoxon signed ranks", *sets
+                yield FAILURE, f"before -{first} vs -{second}", _SIGNED_RANKS, *sets
 
 
 def _rank_correlation(rates: Floats, predictions: Floats, rng: np.random.Generator) -> Floats:
@@ -160,10 +144,10 @@ def _rank_correlation(rates: Floats, predictions: Floats, rng: np.random.Generat
 
 def _p(test: str, a: Floats, b: Floats, rng: np.random.Generator) -> float:
     """Two-sided. The bootstrap draws samples of the first set's size from the second."""
-    if test == "bootstrap":
+    if test == _BOOTSTRAP:
         means = rng.choice(b, (_RESAMPLES, len(a))).mean(axis=1)
         tail = min((means <= a.mean()).sum(), (means >= a.mean()).sum())
         return min(2 * (tail + 1) / (_RESAMPLES + 1), 1)
-    if test == "Wilcoxon signed ranks":
+    if test == _SIGNED_RANKS:
         return stats.wilcoxon(a, b, method="asymptotic").pvalue if (a != b).any() else 1.0
     return stats.mannwhitneyu(a, b).pvalue if np.ptp(np.r_[a, b]) else 1.0

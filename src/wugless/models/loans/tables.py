@@ -18,20 +18,18 @@ def effects(data: LoanCounts, beta: pd.DataFrame) -> dict[str, Floats]:
     """Log-odds. Those of choice set a suffix against the rest of its word class."""
     values = {name: beta[name].to_numpy() for name in beta if name.startswith("palatalization")}
     for _, words in data.words.assign(context=contexts(data.words, data)).groupby("word_class"):
-        if len(suffixes := words["suffix"].unique()) < 2:
+        suffixes = words["suffix"].unique()
+        if len(suffixes) < 2:
             continue
         levels = {
             name: sorted(words[name].value_counts().index, key=lambda value: value != OTHER)
             for name in ("context", "penultimate")
         }
-        cells = product(suffixes, *levels.values())
-        size = np.reshape(
-            [
-                beta[f"{s}|"] + beta[f"{s}|context {c}"] + beta[f"{s}|penultimate {p}"]
-                for s, c, p in cells
-            ],
-            (len(suffixes), *map(len, levels.values()), -1),
-        )
+        sums = [
+            beta[f"{s}|"] + beta[f"{s}|context {c}"] + beta[f"{s}|penultimate {p}"]
+            for s, c, p in product(suffixes, *levels.values())
+        ]
+        size = np.reshape(sums, (len(suffixes), *map(len, levels.values()), -1))
         for k, suffix in enumerate(suffixes):
             odds = size[k] - logsumexp(np.delete(size, k, axis=0), axis=0)
             for axis, (base, *others) in enumerate(levels.values()):
@@ -74,7 +72,6 @@ def words(data: LoanCounts, use: Floats, palatalization: Floats) -> pd.DataFrame
     table["palatalized"] = table["palatalized"].where(data.words["alternates"])
     table = table.astype({"plain": "Int64", "palatalized": "Int64"})
     for measure, values in ((USE, use), (FAILURE, 1 - palatalization)):
-        table[[measure, f"{measure}_lower", f"{measure}_upper"]] = np.transpose(
-            [*summary(values).values()]
-        )
+        ends = summary(values).values()
+        table[[measure, f"{measure}_lower", f"{measure}_upper"]] = np.transpose([*ends])
     return table if table["prediction"].notna().any() else table.drop(columns="prediction")

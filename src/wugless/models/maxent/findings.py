@@ -9,20 +9,18 @@ from wugless.learners.maxent.identification import CONFOUNDED, IDENTIFIED, INERT
 from wugless.learners.maxent.weights import Contrasts
 from wugless.models.core.fitted import Fitted
 from wugless.models.maxent.model import NEARLY, MaxEnt
+from wugless.page.descriptions import GOLDWATER
 from wugless.page.document import Findings, Listing, Plot, Section
 from wugless.page.style import BLUE, GREY, ORANGE, panels
 
 _SHOWN = 12
 _DRAWN = 40
 _LISTED = 5_000
-GOLDWATER = (
-    "Goldwater, S. & M. Johnson. 2003. Learning OT constraint rankings using a maximum entropy "
-    "model. Proceedings of the Stockholm Workshop on Variation within Optimality Theory: 111–120."
-)
 
 
 def findings(model: MaxEnt, fit: Fitted) -> Findings:
-    weights, predictions = fit.table(), fit.table("predictions")
+    weights = fit.table()
+    predictions = fit.table("predictions")
     key = (
         "map is the most probable set of weights; mean, sd, lower and upper describe the "
         "posterior. Only the prior sets an inert weight, the upper end of an unbounded one, and "
@@ -51,7 +49,7 @@ def findings(model: MaxEnt, fit: Fitted) -> Findings:
             Listing(fit.table("groups").head(_LISTED), f"Each {model.by}'s own weights."),
         ]
         sections.insert(1, Section(f"Variation by {model.by}", tables))
-        methods += f" Weights varied by {model.by}, with partial pooling."
+        methods += f" Weights were allowed to vary by {model.by}, with partial pooling."
     answer = [*answer_lines(fit.data, weights, model.by), *caveats(fit.data, weights)]
     return Findings(f"MaxEnt weights: {fit.data.source}", answer, sections, methods, [GOLDWATER])
 
@@ -60,15 +58,18 @@ def answer_lines(data: Tableaux, weights: pd.DataFrame, by: str | None = None) -
     fit = Contrasts.of(data).log_likelihood(weights["map"].to_numpy())
     pooled = f", which ignores variation by {by}," if by else ""
     which = f"The {_SHOWN} heaviest weights" if len(weights) > _SHOWN else "The weights"
-    line = "  {constraint}: MAP {map:.2f}"
-    if sampled := "mean" in weights:
-        line += ", mean {mean:.2f} ({lower:.2f} to {upper:.2f})"
+    sampled = "mean" in weights
+    if sampled:
         which += ", with 95% intervals"
-    rows = weights.nlargest(_SHOWN, "mean" if sampled else "map").to_dict("records")
-    return [
-        f"The log-likelihood at the MAP{pooled} is {fit:.3f}. {which}:",
-        *(line.format_map(r) + f", {r['status']}" * (r["status"] != IDENTIFIED) for r in rows),
-    ]
+    lines = [f"The log-likelihood at the MAP{pooled} is {fit:.3f}. {which}:"]
+    for row in weights.nlargest(_SHOWN, "mean" if sampled else "map").to_dict("records"):
+        line = f"  {row['constraint']}: MAP {row['map']:.2f}"
+        if sampled:
+            line += f", mean {row['mean']:.2f} ({row['lower']:.2f} to {row['upper']:.2f})"
+        if row["status"] != IDENTIFIED:
+            line += f", {row['status']}"
+        lines.append(line)
+    return lines
 
 
 def caveats(data: Tableaux, weights: pd.DataFrame) -> list[str]:
@@ -76,15 +77,14 @@ def caveats(data: Tableaux, weights: pd.DataFrame) -> list[str]:
     for status, can in ((CONFOUNDED, "cannot"), (NEARLY, "can hardly")):
         rows = weights.loc[weights["status"] == status, ["constraint", "confounded_with"]]
         families = (", ".join(sorted([name, *rest.split("; ")])) for name, rest in rows.to_numpy())
-        if listed := "; ".join(dict.fromkeys(families)):
-            lines.append(f"The data {can} tell these apart: {listed}.")
-    for status, text in (
-        (UNBOUNDED, "The data set no upper limit on"),
-        (INERT, "The data say nothing of"),
-    ):
-        if names := ", ".join(weights.loc[weights["status"] == status, "constraint"]):
-            lines.append(f"{text}: {names}.")
-    if untrained := (data.totals == 0).sum():
+        if len(rows):
+            lines.append(f"The data {can} tell these apart: {'; '.join(dict.fromkeys(families))}.")
+    for status, verb in ((UNBOUNDED, "set no upper limit on"), (INERT, "say nothing of")):
+        names = weights.loc[weights["status"] == status, "constraint"]
+        if len(names):
+            lines.append(f"The data {verb}: {', '.join(names)}.")
+    untrained = (data.totals == 0).sum()
+    if untrained:
         lines.append(f"Tableaux with no winner, which are only predicted: {untrained}.")
     if (data.frequencies % 1).any():
         lines.append(
@@ -98,7 +98,8 @@ def _figure(weights: pd.DataFrame, predictions: pd.DataFrame, simulated: bool) -
     shown = weights.nlargest(_DRAWN, "mean")[::-1]
     height = max(3.2, 0.2 * len(shown) + 0.8)
     figure, (left, right) = panels(1, 2, height=height, simulated=simulated)
-    at, colours = np.arange(len(shown)), np.where(shown["status"] == IDENTIFIED, BLUE, GREY)
+    at = np.arange(len(shown))
+    colours = np.where(shown["status"] == IDENTIFIED, BLUE, GREY)
     left.hlines(at, shown["lower"], shown["upper"], colors=colours)
     left.scatter(shown["mean"], at, c=colours, s=20)
     left.scatter(shown["map"], at, c=ORANGE, marker="x", s=20)

@@ -11,9 +11,17 @@ from wugless.page.descriptions import DALAND, describe_counts, describe_rule
 from wugless.page.document import Block, Findings, Listing, Plot, Section
 from wugless.page.style import panels, plain_log_ticks
 
+_PRIOR = (
+    "The paper's prior is Dirichlet(β·h⁰ + 1). Its posterior mean is the MAP with one more token "
+    "in every cell, which weighs more where tokens are few. The mean also allows for ranges, which "
+    "the MAP replaces by their point values."
+)
+
 
 def findings(model: Paradigms, fit: Fitted) -> Findings:
-    table, distances, changes = fit.table(), fit.table("distances"), fit.table("changes")
+    table = fit.table()
+    distances = fit.table("distances")
+    changes = fit.table("changes")
     threshold = f"{100 * model.rule.max_share:g}%"
     key = (
         f"map is the paper's estimate at β = {model.beta:g}, from count and the plug-in h0. mean, "
@@ -24,32 +32,23 @@ def findings(model: Paradigms, fit: Fitted) -> Findings:
         _share_figure(table[table["cell"] == model.cell], model, fit.simulated),
         f"Each lexeme's {model.cell} share by the two estimates. Dotted lines mark {threshold}.",
     )
-    paper: list[Block] = [
-        "The paper's prior is Dirichlet(β·h⁰ + 1). Its posterior mean is the MAP with one more "
-        "token in every cell, so the two differ most in rare cells of rare lexemes. The mean also "
-        "allows for ranges, which the MAP replaces by their point values.",
-        Plot(
-            _distance_figure(distances, threshold, str(model.cell), fit.simulated),
-            "The distance is half the sum, over cells, of the difference between MAP and mean.",
-        ),
-        Listing(
-            distances,
-            f"rare: a {model.cell} share under {threshold}. gaps: rare, and eligible under the "
-            f"paper's rule ({describe_rule(model.rule)}).",
-        ),
-        Listing(
-            changes,
-            "Lexemes that are rare by one estimate only. The eligible ones change gap status.",
-        ),
-    ]
+    distance = Plot(
+        _distance_figure(distances, threshold, str(model.cell), fit.simulated),
+        "The distance is half the sum, over cells, of the difference between MAP and mean.",
+    )
+    rare = (
+        f"rare: a {model.cell} share under {threshold}. gaps: rare, and eligible under the "
+        f"paper's rule ({describe_rule(model.rule)})."
+    )
+    changed = "Lexemes that are rare by one estimate only. The eligible ones change gap status."
+    paper: list[Block] = [_PRIOR, distance, Listing(distances, rare), Listing(changes, changed)]
     sections = [
         Section("Paradigms", [Listing(table, key), scatter]),
         Section("The paper's prior: MAP against posterior", paper),
     ]
     answer = [_fitted(model, fit), *_contrast(distances, changes, str(model.cell), threshold)]
-    return Findings(
-        f"Paradigms: {fit.data.source}", answer, sections, _methods(model, fit), [DALAND]
-    )
+    methods = _methods(model, fit)
+    return Findings(f"Paradigms: {fit.data.source}", answer, sections, methods, [DALAND])
 
 
 def _fitted(model: Paradigms, fit: Fitted) -> str:
@@ -117,9 +116,7 @@ def _share_figure(rows: pd.DataFrame, model: Paradigms, simulated: bool) -> Figu
 def _distance_figure(distances: pd.DataFrame, threshold: str, cell: str, simulated: bool) -> Figure:
     figure, (distance, rare) = panels(1, 2, simulated=simulated)
     for beta, rows in distances.groupby("beta"):
-        distance.plot(
-            rows["tokens"], rows["mean_distance"], "o-", label=f"β = {beta:g}", markersize=4
-        )
+        distance.plot(rows["tokens"], rows["mean_distance"], "o-", label=f"β = {beta:g}", ms=4)
     distance.set(xlabel="tokens of the lexeme", ylabel="mean distance", ylim=(0, None))
     distance.legend()
     sums = distances.groupby("beta").sum(numeric_only=True)

@@ -19,7 +19,8 @@ _SWEEPS = 200
 def paradigm_table(
     posterior: Conjugate, h0: Floats, beta: float, rng: np.random.Generator
 ) -> pd.DataFrame:
-    counts, parts = posterior.counts, []
+    counts = posterior.counts
+    parts = []
     for at in chunks(len(counts)):
         part = posterior.take(at)
         completed = part.completed(rng)
@@ -55,7 +56,8 @@ def paper_prior_tables(
     lexemes each puts under the rule's share. `changes` lists those on which the two disagree; a
     change of gap status is one among the `eligible`.
     """
-    totals, frames = fit_totals(counts), []
+    totals = fit_totals(counts)
+    frames = []
     eligible, _ = by_rule(counts, cell, rule)
     for beta in PAPER_BETAS:
         alpha = np.broadcast_to(prior_counts(h0, beta, "mode"), (_SWEEPS, *h0.shape))
@@ -77,27 +79,17 @@ def paper_prior_tables(
         frames.append(pd.DataFrame(columns))
     table = pd.concat(frames, ignore_index=True)
     band = pd.cut(table["total"], [*_BANDS.values(), np.inf], right=False, labels=list(_BANDS))
-    distances = (
-        table.assign(
-            tokens=band,
-            gaps_by_map=table["rare_by_map"] & table["eligible"],
-            gaps_by_mean=table["rare_by_mean"] & table["eligible"],
-        )
-        .groupby(["beta", "tokens"])
-        .agg(
-            lexemes=("lexeme", "size"),
-            mean_distance=("distance", "mean"),
-            max_distance=("distance", "max"),
-            **{
-                f"{a}_by_{b}": (f"{a}_by_{b}", "sum")
-                for a in ("rare", "gaps")
-                for b in ("map", "mean")
-            },
-        )
+    banded = table.assign(
+        tokens=band,
+        gaps_by_map=table["rare_by_map"] & table["eligible"],
+        gaps_by_mean=table["rare_by_mean"] & table["eligible"],
     )
+    groups = banded.groupby(["beta", "tokens"])
+    distances = groups["distance"].agg(lexemes="size", mean_distance="mean", max_distance="max")
+    tallies = groups[["rare_by_map", "rare_by_mean", "gaps_by_map", "gaps_by_mean"]].sum()
     changes = table[table["rare_by_map"] != table["rare_by_mean"]].drop(columns="distance")
     return {
-        "distances": distances.reset_index().astype({"tokens": str}),
+        "distances": distances.join(tallies).reset_index().astype({"tokens": str}),
         "changes": changes.sort_values(
             ["eligible", "beta", "total"], ascending=[False, True, False], ignore_index=True
         ),

@@ -27,7 +27,7 @@ from wugless.models.core.model import summary
 from wugless.models.formulas.expressions import columns_in
 from wugless.models.formulas.matrices import design_for
 from wugless.models.formulas.syntax import Formula
-from wugless.models.rates.tables import MAX_SETTINGS, columns_of, shown
+from wugless.models.rates.tables import FEW_VALUES, MAX_SETTINGS, columns_of, shown
 from wugless.models.regression.design import Regressors
 from wugless.models.regression.population import OVER_NEW, Parameters, mean_rate, new_groupings
 from wugless.numerics import Floats
@@ -209,6 +209,6 @@ def _crossings(formula: Formula, data: Observations) -> Iterator[tuple[str, Sett
 
 def _values(column: pd.Series) -> list[object]:
     """A factor's levels, or a number's 10th, 50th and 90th percentiles."""
-    if column.dtype.kind != "f" or column.nunique() <= 5:
+    if column.dtype.kind != "f" or column.nunique() <= FEW_VALUES:
         return list(column.drop_duplicates().sort_values())
     return list(column.quantile(_QUANTILES, interpolation="nearest").unique())

@@ -14,6 +14,7 @@ from wugless.models.regression.design import Regressors
 from wugless.numerics import Floats
 
 MAX_SETTINGS = 40
+FEW_VALUES = 5  # a number with no more than these is shown at each of them
 _SHARES = {
     "0": 0,
     "to 20%": 0.2,
@@ -42,7 +43,7 @@ def checks(
     statistics = {"Successes": pd.DataFrame({"all": values.sum(axis=1)})}
     for name in columns_of(formula, formula.used):
         column = data.frame[name]
-        if column.nunique() > (5 if column.dtype.kind == "f" else MAX_SETTINGS):
+        if column.nunique() > (FEW_VALUES if column.dtype.kind == "f" else MAX_SETTINGS):
             column = pd.qcut(column.rank(method="min"), 5, labels=False, duplicates="drop") + 1
             name = f"fifths of {name}"
         codes, levels = pd.factorize(column, sort=True)
