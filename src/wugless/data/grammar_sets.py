@@ -1,22 +1,28 @@
 """The embedded data of the grammar learners, for the catalogue."""
 
 from collections.abc import Callable
-from typing import Any
+
+import pandas as pd
 
 from wugless.data.experiments.languages import artificial_language
+from wugless.data.pairs.pairs import Pairs
 from wugless.data.phonology.feature_table import read_features
+from wugless.data.phonology.segments import Features
 from wugless.data.russian.loans import lexicon, loan_stems
 from wugless.data.tableaux.palatalization import (
     context_tableaux,
     language_tableaux,
     similarity_tableaux,
 )
+from wugless.data.tableaux.tableaux import Tableaux
+
+type Reader = Callable[[str], Pairs | Tableaux | Features | pd.DataFrame]
 
 _PAPER = "Kapatsinski 2010, Laboratory Phonology 1"
 _DICTIONARY = "OpenCorpora (CC BY-SA 3.0), through pymorphy3; paired by form, with errors"
 
 # Name: kind, description, credit, reader.
-GRAMMAR_SETS: dict[str, tuple[str, str, str, Callable[[str], Any]]] = {
+GRAMMAR_SETS: dict[str, tuple[str, str, str, Reader]] = {
     "russian-denominal-verbs": (
         "pairs", "Russian nouns and the verb stems made from them", _DICTIONARY, lexicon,
     ),

@@ -14,6 +14,9 @@ from wugless.data.phonology import sound_classes as sounds
 from wugless.data.phonology.segments import Word
 
 _GAP = 1.0  # the cost of a segment that is added or lost; any substitution costs less
+_SUBSTITUTION = 0.5  # the least cost of one segment for another,
+_DEAREST_SUBSTITUTION = 0.75  # and the most
+_FEATURES_PER_GAP = 40  # in between, each feature that differs adds a 40th
 _NEW_SUFFIX = 1.0  # of a suffix that the other forms do not show
 _DIGRAPH = 0.2  # of reading the final and the next letter as one sound, as t and s in lat-si
 _CLUSTER = 0.3  # of each further consonant in an outcome like ʃtʃ
@@ -71,9 +74,9 @@ def plain_division(item: Word, form: Word) -> Division | None:
     suffix = form[len(body) + 1 :]
     if sounds.is_vowel(final[0]) or sounds.is_vowel(outcome):
         return None
-    if _splits_a_sound(form, len(body), len(body) + 1) or not suffix:
+    if not suffix or not sounds.is_vowel(suffix[0]):
         return None
-    if not sounds.is_vowel(suffix[0]):
+    if _splits_a_sound(form, len(body), len(body) + 1):
         return None
     return Division((outcome,), suffix, outcome)
 
@@ -128,7 +131,8 @@ def _outcomes(letters: Word, form: Word, start: int) -> Iterator[tuple[int, str,
         elif _splits_a_sound(form, start, end):
             continue
         elif sound:
-            yield end, sound, _substitution(final, sound) + _DIGRAPH * keeps_final
+            further = _DIGRAPH if keeps_final else 0
+            yield end, sound, _substitution(final, sound) + further
         elif not keeps_final and _is_palatalized_cluster(final, outcome):
             further = _CLUSTER * (len(outcome) - 1)
             yield end, outcome[0], _substitution(final, outcome[0]) + further
@@ -156,7 +160,9 @@ def _substitution(one: str, other: str) -> float:
         return 0
     if sounds.is_vowel(one) != sounds.is_vowel(other):
         return inf
-    return min(0.5 + sounds.distance(one, other) / 40, 0.75)
+    return min(
+        _SUBSTITUTION + sounds.distance(one, other) / _FEATURES_PER_GAP, _DEAREST_SUBSTITUTION
+    )
 
 
 def _prefix_costs(body: Word, form: Word) -> list[float]:

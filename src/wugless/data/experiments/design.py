@@ -1,11 +1,13 @@
 """The design of an artificial-grammar experiment: what each group is taught, and tested on."""
 
+import math
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from wugless.data.experiments.languages import artificial_language
+from wugless.data.experiments.languages import STOPS, artificial_language
 from wugless.data.experiments.responses import Response, code_responses
 from wugless.data.experiments.trials import Trials
 from wugless.data.pairs.pairs import Pairs
@@ -16,6 +18,7 @@ from wugless.errors import InputError
 
 ITEMS = 96
 STAND_INS = 20
+_SET_ASIDE = 50  # test stems for each stop, so that the number of items leaves the training alone
 _NUMBERS = {"1": "I", "i": "I", "2": "II", "ii": "II"}
 
 type ByLanguage[T] = T | tuple[T, T]
@@ -23,24 +26,32 @@ type ByLanguage[T] = T | tuple[T, T]
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """The training pairs of each language, by its label, and the novel words that all are given."""
+    """What each group of subjects is taught, and the novel words on which all are tested.
+
+    Parameters
+    ----------
+    languages
+        The training pairs of each language, by its label.
+    items
+        The novel words, as written.
+    """
 
     languages: Mapping[str, Pairs]
     items: tuple[str, ...]
 
     @cached_property
     def words(self) -> list[Word]:
-        return list(map(next(iter(self.languages.values())).spelling.read, self.items))
+        """The items as tuples of segments."""
+        pairs = next(iter(self.languages.values()))
+        return [pairs.spelling.read(item) for item in self.items]
 
     @cached_property
     def candidates(self) -> tuple[Response, ...]:
         """Every suffix that is taught, commonest first, on an unchanged and a palatalized stem."""
-        taught = [
-            response.suffix
-            for pairs in self.languages.values()
-            for response in code_responses(pairs.inputs, pairs.outputs)
-        ]
-        suffixes = sorted(set(taught), key=lambda suffix: (-taught.count(suffix), suffix))
+        taught: Counter[str] = Counter()
+        for pairs in self.languages.values():
+            taught.update(coded.suffix for coded in code_responses(pairs.inputs, pairs.outputs))
+        suffixes = sorted(taught, key=lambda suffix: (-taught[suffix], suffix))
         return tuple(Response(suffix, changed) for suffix in suffixes for changed in (False, True))
 
 
@@ -55,10 +66,20 @@ def paper_design(
     affricates: ByLanguage[int] = 0,
     suffix_a: ByLanguage[bool] = True,
 ) -> Design:
-    """Languages I and II of Kapatsinski (2010), with stems generated from the seed `stems`.
+    """The experiment of Kapatsinski (2010): Languages I and II, with generated stems.
 
-    The `items` end in k, g, p, b, t and d in turn. The other settings are those of
-    `artificial_language`: one value for both languages, or a pair.
+    Parameters
+    ----------
+    items
+        The number of novel words. They end in k, g, p, b, t and d in turn.
+    stems
+        The seed from which the stems are generated.
+    velars, others, i_share, affricates, suffix_a
+        As in `artificial_language`: one value for both languages, or a pair of values.
+
+    References
+    ----------
+    Kapatsinski (2010), Laboratory Phonology 1, Table 1.
     """
     if items < 1:
         raise InputError(f"There must be at least 1 item, not {items}.")
@@ -70,7 +91,7 @@ def paper_design(
         label: artificial_language(
             n, seed=stems, velars=pick(velars, n), others=pick(others, n),
             i_share=pick(i_share, n), affricates=pick(affricates, n), suffix_a=pick(suffix_a, n),
-            tests=max(-(-items // 6), 50),  # so that the number of items leaves the training alone
+            tests=max(math.ceil(items / len(STOPS)), _SET_ASIDE),
         )
         for n, label in ((1, "I"), (2, "II"))
     }  # fmt: skip
@@ -89,16 +110,29 @@ def paper_language(label: object) -> str:
 
 
 def designs_of(trials: Trials, training: Mapping[str, Pairs] | None = None) -> list[Design]:
-    """The design behind some trials, given each language's `training` pairs.
+    """The design behind some trials.
 
-    Without those, the languages must be the paper's I and II. Unless the trials were simulated on
-    `paper_design()`, the stems that were taught are then unknown, and 20 generated sets stand in:
-    any one set would favour some items by chance.
+    Parameters
+    ----------
+    trials
+        They give the items and the languages' labels.
+    training
+        The pairs that were taught in each language, by its label. Without them, the languages must
+        be I and II of Kapatsinski (2010).
+
+    Returns
+    -------
+    list of Design
+        One design, if `training` is given or the trials were simulated on `paper_design()`.
+        Otherwise the stems that were taught are unknown, and 20 generated sets stand in: any one
+        set would favour some items by chance.
     """
-    items, labels = (tuple(trials.frame[name].unique()) for name in ("item", "language"))
+    items = tuple(trials.frame["item"].unique())
+    labels = trials.frame["language"].unique()
     if training:
-        if lacking := [label for label in labels if label not in training]:
-            raise InputError(f"There are no training pairs for the language '{lacking[0]}'.")
+        for label in labels:
+            if label not in training:
+                raise InputError(f"There are no training pairs for the language '{label}'.")
         return [Design({label: training[label] for label in labels}, items)]
     names = {label: paper_language(label) for label in labels}
     usual = paper_design().languages["I"]

@@ -4,12 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
-import numpy as np
-from numpy.typing import NDArray
-
 from wugless.data.experiments.responses import Response
 from wugless.data.experiments.trials import Trials
-from wugless.numerics import Floats
+from wugless.numerics import Floats, Ints
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -17,7 +14,19 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Forecast:
-    """`grammar` is trial × candidate. `untaught` counts trials left out for another suffix."""
+    """Trials, with what one learner expects of each. `learners.forecast` makes these.
+
+    Parameters
+    ----------
+    trials
+        The trials whose response is one of the candidates.
+    candidates
+        The possible responses: a suffix, and whether the stem is palatalized.
+    grammar
+        Trial × candidate: the learner's probabilities.
+    untaught
+        The number of trials left out for a suffix that was not taught.
+    """
 
     trials: Trials
     candidates: tuple[Response, ...]
@@ -25,18 +34,21 @@ class Forecast:
     untaught: int = 0
 
     def __repr__(self) -> str:
-        left = f"; {self.untaught:,} with a suffix that was not taught left out"
-        return f"{self.trials}{left if self.untaught else ''}"
+        if not self.untaught:
+            return str(self.trials)
+        return f"{self.trials}; {self.untaught:,} with a suffix that was not taught left out"
 
     @property
     def simulated(self) -> bool:
         return self.trials.simulated
 
     @cached_property
-    def chosen(self) -> NDArray[np.int64]:
+    def chosen(self) -> Ints:
+        """The place of each trial's response among the candidates."""
         return self.trials.chosen(self.candidates)
 
     def to_dataset(self) -> xr.Dataset:
+        """The forecast as a saved fit holds it."""
         suffixes, changed = zip(*self.candidates, strict=True)
         dataset = self.trials.to_dataset().assign(
             grammar=(("trial", "candidate"), self.grammar),
@@ -47,6 +59,13 @@ class Forecast:
 
     @classmethod
     def from_dataset(cls, dataset: xr.Dataset) -> Self:
+        """The forecast of a saved fit.
+
+        Parameters
+        ----------
+        dataset
+            What `to_dataset` gave.
+        """
         parts = (dataset[f"candidate_{name}"].values.tolist() for name in Response._fields)
         candidates = tuple(map(Response, *parts, strict=True))
         untaught = int(dataset.attrs["untaught"])

@@ -11,7 +11,7 @@ from wugless.data.russian.sounds import CYRILLIC
 from wugless.data.tables.flags import flags, is_simulated
 from wugless.data.tables.table import Table, TableSource, read_table
 from wugless.errors import InputError
-from wugless.numerics import Floats
+from wugless.numerics import Bools, Floats
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -27,11 +27,23 @@ _FLOORS = ["plain_floor", "palatalized_floor"]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LoanCounts:
-    """`words` has a row for each stem and suffix; those that `alternates` marks come first.
+    """Counts of borrowed stems with each suffix, plain and palatalized.
 
-    Besides the `LABELS` it has the counts `plain` and `palatalized` (NaN if unknown), a floor for
-    each, and `prediction`, a learner's chance of palatalization (NaN if there is none).
-    `unlisted` counts the forms that the source had no row for.
+    `read_loans` makes these from a table.
+
+    Parameters
+    ----------
+    words
+        A row for each `stem` and `suffix`, with its `final`, `penultimate` and `word_class`; the
+        counts `plain` and `palatalized` (NaN if unknown) and a floor for each; and `prediction`, a
+        learner's chance of palatalization (NaN if there is none). The rows that have a palatalized
+        form, which `alternates` marks, come first.
+    source
+        The name of the data in messages and reports.
+    simulated
+        Whether the counts were simulated.
+    unlisted
+        The number of forms that the source had no row for.
     """
 
     words: pd.DataFrame
@@ -43,31 +55,41 @@ class LoanCounts:
         return len(self.words)
 
     def __repr__(self) -> str:
-        counts, floors = self.counts[self.possible], self.floors[self.possible]
+        counts = self.counts[self.possible]
+        floors = self.floors[self.possible]
         kinds = {
             "under their floor": ((counts < floors) & (floors > 1)).sum(),
             "with no count, taken as unknown": np.isnan(counts).sum(),
             "with no row, taken as not found": self.unlisted,
         }
-        return (
-            f"{'SIMULATED ' * self.simulated}counts of {len(counts):,} forms of "
-            f"{self.words['stem'].nunique():,} stems from {self.source}"
-        ) + "".join(f"; {n:,} {kind}" for kind, n in kinds.items() if n)
+        label = "SIMULATED counts" if self.simulated else "counts"
+        stems = self.words["stem"].nunique()
+        text = f"{label} of {len(counts):,} forms of {stems:,} stems from {self.source}"
+        return text + "".join(f"; {n:,} {kind}" for kind, n in kinds.items() if n)
 
     @property
     def counts(self) -> Floats:
+        """Word × (plain, palatalized): the counts, with NaN where one is unknown."""
         return self.words[_COUNTS].to_numpy(float)
 
     @property
     def floors(self) -> Floats:
+        """Word × (plain, palatalized): the least count that the source would have listed."""
         return self.words[_FLOORS].to_numpy(float)
 
     @property
-    def possible(self) -> np.ndarray:
+    def possible(self) -> Bools:
         """Word × (plain, palatalized): whether there is such a form."""
         return np.column_stack([np.ones(len(self), bool), self.words["alternates"]])
 
     def with_counts(self, counts: Floats) -> Self:
+        """The same words with other counts, marked as simulated.
+
+        Parameters
+        ----------
+        counts
+            Word × (plain, palatalized).
+        """
         words = self.words.assign(**dict(zip(_COUNTS, counts.T, strict=True)))
         return replace(self, words=words, simulated=True)
 
@@ -79,11 +101,13 @@ class LoanCounts:
             count=pd.array(self.counts[word, changed], "Int64"),
             floor=self.floors[word, changed].astype(int),
         )
-        frame = frame if frame["prediction"].notna().any() else frame.drop(columns="prediction")
+        if frame["prediction"].isna().all():
+            frame = frame.drop(columns="prediction")
         frame = frame.sort_values(["stem", "word_class"], ignore_index=True)
         return frame.assign(simulated=True) if self.simulated else frame
 
     def to_dataset(self) -> xr.Dataset:
+        """The counts as a saved fit holds them."""
         import xarray as xr
 
         arrays = {
@@ -94,16 +118,32 @@ class LoanCounts:
 
     @classmethod
     def from_dataset(cls, dataset: xr.Dataset) -> Self:
-        words, attrs = pd.DataFrame({k: v.values for k, v in dataset.items()}), dataset.attrs
+        """The counts of a saved fit.
+
+        Parameters
+        ----------
+        dataset
+            What `to_dataset` gave.
+        """
+        words = pd.DataFrame({name: array.values for name, array in dataset.items()})
+        attrs = dataset.attrs
         return cls(words, attrs["source"], bool(attrs["simulated"]), int(attrs["unlisted"]))
 
 
 def read_loans(source: TableSource, *, floor: int = 1) -> LoanCounts:
-    """A table of `stem`, `suffix`, `palatalized` and `count`, such as `loan_forms` writes.
+    """Read counts of the forms of borrowed stems.
 
-    `final`, `penultimate`, `word_class`, `floor` and `prediction` are optional. A final consonant
-    alternates before a suffix if any row is palatalized there. A stem's missing rows within its
-    word class are forms that were not found; an empty count is unknown.
+    A final consonant alternates before a suffix if any row is palatalized there. A stem's missing
+    rows within its word class are forms that were not found; an empty count is unknown.
+
+    Parameters
+    ----------
+    source
+        A file or DataFrame with the columns `stem`, `suffix`, `palatalized` and `count`, such as
+        `loan_forms` makes. `final`, `penultimate`, `word_class`, `floor` and `prediction` are
+        optional.
+    floor
+        The least count that the corpus lists. A row's own `floor` holds where it is higher.
     """
     table = read_table(source)
     rows = _labels(table)
@@ -115,12 +155,13 @@ def read_loans(source: TableSource, *, floor: int = 1) -> LoanCounts:
     if not 1 <= floor <= rows["floor"].max() <= MAX_FLOOR:
         raise InputError(f"{table.source}: a floor must be from 1 to {MAX_FLOOR:,}.")
     rows["prediction"] = table.numbers("prediction") if table.find("prediction") else np.nan
-    if (outside := abs(rows["prediction"] - 0.5) > 0.5).any():
+    outside = (rows["prediction"] < 0) | (rows["prediction"] > 1)
+    if outside.any():
         table.refuse(outside, table.column("prediction"), "is not a probability.")
     repeated = rows.duplicated(["stem", "suffix", "changed"])
     table.refuse(repeated, table.column("stem"), "has this suffix and form in an earlier row.")
 
-    stems = rows[list(LABELS[:4])].drop_duplicates()
+    stems = rows[["stem", "final", "penultimate", "word_class"]].drop_duplicates()
     words = stems.merge(rows[["word_class", "suffix"]].drop_duplicates())
     sites = pd.MultiIndex.from_frame(rows.loc[rows["changed"], ["final", "suffix"]])
     words["alternates"] = pd.MultiIndex.from_frame(words[["final", "suffix"]]).isin(sites)
@@ -129,9 +170,8 @@ def read_loans(source: TableSource, *, floor: int = 1) -> LoanCounts:
         listed = rows[rows["changed"] == changed].set_index(["stem", "suffix"])
         words[count] = listed["count"].reindex(keys, fill_value=0).to_numpy(float)
         words[own_floor] = listed["floor"].reindex(keys, fill_value=rows["floor"].max()).to_numpy()
-    words["prediction"] = (
-        rows.groupby(["stem", "suffix"])["prediction"].first().reindex(keys).values
-    )
+    predictions = rows.groupby(["stem", "suffix"])["prediction"].first()
+    words["prediction"] = predictions.reindex(keys).to_numpy()
     words = words.sort_values("alternates", ascending=False, kind="stable", ignore_index=True)
     unlisted = int(len(words) + words["alternates"].sum() - len(rows))
     return LoanCounts(words, table.source, is_simulated(table), unlisted)

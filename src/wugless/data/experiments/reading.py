@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from wugless.data.experiments.alignment import Division, final_of
 from wugless.data.experiments.responses import Response, divide_responses
@@ -19,21 +18,28 @@ from wugless.data.tables.missing import missing_entries
 from wugless.data.tables.table import Table, TableSource, read_table
 from wugless.data.tables.text_file import log
 from wugless.errors import InputError
+from wugless.numerics import Bools
 
 MAX_UNALIGNED = 0.1  # the share of responses that may be left out
 
-_NAMED = 10
+_NAMED = 10  # responses in one message
+_QUOTED = 80  # characters of each
 _LOST = "∅"
 
 
 def read_trials(source: TableSource) -> Trials:
-    """A table of `subject`, `language`, `item` and `response`, the last two in IPA or Cyrillic.
+    """Read the trials of a wug test, and code their responses.
 
     Each response is aligned with its item to find its suffix and what became of the item's last
     consonant. Those that cannot be aligned are left out; more than a tenth is an error.
 
-    Columns `suffix` and `palatalized` replace that coding, and `final` the item's last segment.
-    `perception_errors` (a subject's share) and `simulated` are optional.
+    Parameters
+    ----------
+    source
+        A file or DataFrame with the columns `subject`, `language`, `item` and `response`, the last
+        two in IPA or Russian Cyrillic. Columns `suffix` and `palatalized` replace the coding, and
+        `final` the item's last segment. `perception_errors` (a subject's share) and `simulated` are
+        optional.
     """
     whole = read_table(source)
     coded = bool(whole.find("suffix") and whole.find("palatalized"))
@@ -70,8 +76,7 @@ def read_test_trials(source: TableSource, fitted: Trials) -> Trials:
     read is named and left out.
     """
     table = read_table(source)
-    names = ["subject", "language", "item"]
-    frame = pd.DataFrame({name: table.labels(name) for name in names})
+    frame = pd.DataFrame({name: table.labels(name) for name in ("subject", "language", "item")})
     causes: dict[str, InputError] = {}
     finals = {}
     for row, text in _final_texts(table).items():
@@ -115,7 +120,7 @@ def _complete_rows(table: Table, coded: bool) -> Table:
     return replace(table, frame=table.frame[~incomplete])
 
 
-def _no_response(table: Table) -> NDArray[np.bool_]:
+def _no_response(table: Table) -> Bools:
     """Any spelling of a missing value, unless it is the item and a suffix, as none is of non."""
     responses = table.column("response")
     from_item = np.strings.startswith(responses.to_numpy(str), table.column("item").to_numpy(str))
@@ -131,10 +136,9 @@ def _coding(frame: pd.DataFrame, items: list[Word]) -> pd.DataFrame:
     finals = frame["final"].tolist()
     stems = list(map(_stem, items, finals, strict=True))
     responses = [forms.get(text, ()) for text in frame["response"]]
+    divisions = divide_responses(stems, responses)
     coded = {}
-    for row, final, division in zip(
-        frame.index, finals, divide_responses(stems, responses), strict=True
-    ):
+    for row, final, division in zip(frame.index, finals, divisions, strict=True):
         if division:
             coded[row] = (_outcome(final, division), *Response.of(final, division))
     return pd.DataFrame(coded.values(), list(coded), ["outcome", *Response._fields])
@@ -160,13 +164,11 @@ def _unaligned(rows: pd.DataFrame, table: Table) -> tuple[Unaligned, ...]:
     if not unaligned:
         return ()
     total = len(table.frame)
-    named = ", ".join(str(response)[:80] for response in unaligned[:_NAMED])
+    named = ", ".join(str(response)[:_QUOTED] for response in unaligned[:_NAMED])
     if len(unaligned) > _NAMED:
         named += ", …"
-    problem = (
-        f"{table.source}: {len(unaligned):,} of {total:,} responses cannot be aligned with their "
-        "items"
-    )
+    share = f"{len(unaligned):,} of {total:,}"
+    problem = f"{table.source}: {share} responses cannot be aligned with their items"
     if len(unaligned) == total or len(unaligned) > max(1, MAX_UNALIGNED * total):
         raise InputError(
             f"{problem}, which is too many to leave out: {named}. A response must be the item and "

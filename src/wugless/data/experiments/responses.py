@@ -63,9 +63,8 @@ def palatalizing_suffixes(pairs: Pairs) -> tuple[str, ...]:
     """
     coded = code_responses(pairs.inputs, pairs.outputs)
     if pairs.spelling.russian:
-        return tuple(
-            filter({response.suffix for response in coded}.__contains__, _RUSSIAN_TRIGGERS)
-        )
+        used = {response.suffix for response in coded}
+        return tuple(suffix for suffix in _RUSSIAN_TRIGGERS if suffix in used)
     velars = Counter(r for w, r in zip(pairs.inputs, coded, strict=True) if is_velar(w[-1]))
     changing = (r for r in velars if velars[r] > velars[r._replace(palatalized=False)])
     return tuple(response.suffix for response in changing)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from wugless.data.experiments.responses import Response
+from wugless.numerics import Ints
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -38,12 +38,23 @@ class Unaligned(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Trials:
-    """A row of `frame` for each trial, with the `COLUMNS`.
+    """The coded responses of a wug test. `read_trials` makes these from a table.
 
-    `outcome` is what the response has in place of the item's `final`. It is empty where the source
-    gave the coding itself, as is `response` if it gave nothing else. `perception_errors` is NaN
-    where the source gave none. `missing` counts the rows that were left out for a missing value,
-    and `unaligned` holds those that were left out for their response.
+    Parameters
+    ----------
+    frame
+        A row for each trial: `subject`, `language`, `item`, its `final` sound and whether that is
+        `velar`, the `response`, its `suffix` and whether it is `palatalized`. `outcome` is what the
+        response has in place of the final. It is empty where the source gave the coding itself, as
+        is `response` if it gave nothing else. `perception_errors` is NaN where none was given.
+    source
+        The name of the data in messages and reports.
+    simulated
+        Whether the subjects were simulated.
+    missing
+        The number of rows left out for a missing value.
+    unaligned
+        The rows left out because their response could not be matched with its item.
     """
 
     frame: pd.DataFrame
@@ -57,18 +68,14 @@ class Trials:
 
     def __repr__(self) -> str:
         sizes = self.frame[["subject", "item", "language"]].nunique()
-        counted = [f"{n:,} {name}{'s' * (n != 1)}" for name, n in sizes.items()]
-        text = (
-            f"{len(self):,} {'SIMULATED ' * self.simulated}trials from {self.source}: "
-            f"{', '.join(counted)}"
-        )
-        reasons = {
-            "with missing values": self.missing,
-            "whose response could not be aligned": len(self.unaligned),
-        }
-        for reason, rows in reasons.items():
-            if rows:
-                text += f"; {rows:,} row{'s' * (rows != 1)} {reason} left out"
+        counted = ", ".join(_counted(n, str(name)) for name, n in sizes.items())
+        kind = "SIMULATED trials" if self.simulated else "trials"
+        text = f"{len(self):,} {kind} from {self.source}: {counted}"
+        if self.missing:
+            text += f"; {_counted(self.missing, 'row')} with missing values left out"
+        if self.unaligned:
+            rows = _counted(len(self.unaligned), "row")
+            text += f"; {rows} whose response could not be aligned left out"
         return text
 
     def outcomes(self) -> pd.DataFrame:
@@ -77,7 +84,13 @@ class Trials:
         A row gives a `final`, its `outcome` and the `suffix`; what that was `counted_as`; the
         number of `trials`; and an `example`.
         """
-        frame = self.frame.assign(counted_as=self._counted_as())
+        frame = self.frame.copy()
+        cases = {
+            PALATALIZED: frame["palatalized"],
+            NOT_PALATALIZED: frame["outcome"] == "",
+            UNCHANGED: frame["outcome"] == frame["final"],
+        }
+        frame["counted_as"] = np.select(list(cases.values()), list(cases), OTHER_CHANGE)
         example = frame["item"] + " → " + frame["response"]
         frame["example"] = example.where(frame["response"] != "", "")
         kinds = frame.groupby(["velar", "final", "outcome", "suffix", "counted_as"])["example"]
@@ -107,27 +120,26 @@ class Trials:
                 sentences.append(f"{opening}: {_listed(names, trials)}.")
         return sentences
 
-    def _counted_as(self) -> pd.Series:
-        frame = self.frame
-        cases = {
-            PALATALIZED: frame["palatalized"],
-            NOT_PALATALIZED: frame["outcome"] == "",
-            UNCHANGED: frame["outcome"] == frame["final"],
-        }
-        return pd.Series(np.select(list(cases.values()), list(cases), OTHER_CHANGE), frame.index)
+    def chosen(self, candidates: Sequence[Response]) -> Ints:
+        """The place of each trial's response among some candidates, or −1 if it is none of them.
 
-    def chosen(self, candidates: Sequence[Response]) -> NDArray[np.int64]:
-        """Each trial's place among the candidates, or −1."""
+        Parameters
+        ----------
+        candidates
+            Pairs of a suffix and whether the stem is palatalized, as in `Design.candidates`.
+        """
         coded = pd.MultiIndex.from_frame(self.frame[list(Response._fields)])
         return pd.MultiIndex.from_tuples(candidates).get_indexer(coded)
 
     def table(self) -> pd.DataFrame:
         """The trials as `read_trials` reads them."""
         frame = self.frame.drop(columns=["outcome", "velar"]).dropna(axis="columns", how="all")
-        frame = frame if frame["response"].any() else frame.drop(columns="response")
+        if not frame["response"].any():
+            frame = frame.drop(columns="response")
         return frame.assign(simulated=True) if self.simulated else frame
 
     def to_dataset(self) -> xr.Dataset:
+        """The trials as a saved fit holds them."""
         import xarray as xr
 
         return xr.Dataset(
@@ -142,13 +154,23 @@ class Trials:
 
     @classmethod
     def from_dataset(cls, dataset: xr.Dataset) -> Self:
-        """The coding is the saved one. A file that records no outcomes has them empty."""
+        """The trials of a saved fit, coded as they were then.
+
+        Parameters
+        ----------
+        dataset
+            What `to_dataset` gave. If it records no outcomes, they are empty.
+        """
         saved = pd.DataFrame({name: dataset[name].values for name in COLUMNS if name in dataset})
         frame = saved.reindex(columns=COLUMNS, fill_value="")
         attrs = dataset.attrs
         unaligned = tuple(Unaligned(*row) for row in json.loads(attrs.get("unaligned", "[]")))
         simulated = bool(attrs["simulated"])
         return cls(frame, attrs["source"], simulated, int(attrs["missing"]), unaligned)
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def _listed(names: Iterable[str], counts: Iterable[int]) -> str:

@@ -74,13 +74,13 @@ def _sections(file: File) -> dict[str, Section]:
 def _input_forms(section: Section, source: str) -> Table:
     if not section:
         raise InputError(f"{source} has no pairs under a line 'Input forms:'.")
-    rows = {}
+    rows = []
     for n, row in section.items():
         if len(row) < 2:
             raise InputError(f"{source}, row {n}: '{row[0]}' needs a tab and then its output.")
-        rows[n] = [*row[:2], "".join(row[2:3]), " ".join(row[3:])]
+        rows.append([*row[:2], "".join(row[2:3]), " ".join(row[3:])])
     names = ["input", "output", "frequency", "notes"]
-    return Table(pd.DataFrame(list(rows.values()), list(rows), names, dtype=str), source)
+    return Table(pd.DataFrame(rows, list(section), names, dtype=str), source)
 
 
 def _entries(sections: dict[str, Section], heading: str) -> list[str]:

@@ -17,11 +17,30 @@ MAX_PAIRS = 200_000
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Pairs:
-    """Inputs and outputs as tuples of segments. A pair is one type, however frequent.
+    """Related words to learn from. A pair is one type, however frequent.
 
-    `columns` holds the source's columns as text, `boundaries` the place of a + in each output
-    that had one, and `tests` the novel words that came with the data, less those that were
-    `unreadable`. No grammar derives a form by making one of the `illicit` sequences.
+    `read_pairs` makes these from a table.
+
+    Parameters
+    ----------
+    inputs, outputs
+        Each base and the word derived from it, as tuples of segments.
+    spelling
+        The feature table, and how words are read and written.
+    columns
+        The source's columns, as text.
+    boundaries
+        For each output, the number of segments before its +, or None if it had none.
+    tests, unreadable
+        The novel words that came with the data, and those left out because they cannot be read.
+    source
+        The name of the data in messages and reports.
+    simulated
+        Whether the words were generated.
+    notes
+        Sentences for reports on how the source was read.
+    illicit
+        Sequences of segments that no grammar may make in deriving a word.
     """
 
     inputs: tuple[Word, ...]
@@ -32,7 +51,7 @@ class Pairs:
     tests: tuple[str, ...] = ()
     source: str = "pairs"
     simulated: bool = False
-    notes: tuple[str, ...] = ()  # on how the source was read, for reports
+    notes: tuple[str, ...] = ()
     unreadable: tuple[str, ...] = ()
     illicit: tuple[Word, ...] = ()
 
@@ -46,7 +65,8 @@ class Pairs:
         return len(self.inputs)
 
     def __repr__(self) -> str:
-        return f"{len(self):,} {'generated ' * self.simulated}pairs from {self.source}"
+        kind = "generated pairs" if self.simulated else "pairs"
+        return f"{len(self):,} {kind} from {self.source}"
 
     @property
     def features(self) -> Features:
@@ -62,6 +82,11 @@ class Pairs:
         """Whether the output has an illicit sequence that the word did not bring with it.
 
         English bans *walkd*, but *update* has pd in its stem, and still has a past tense.
+
+        Parameters
+        ----------
+        word, output
+            A base and a word derived from it, as tuples of segments.
         """
         return any(_count(banned, output) > _count(banned, word) for banned in self.illicit)
 
@@ -74,7 +99,13 @@ class Pairs:
         return pd.DataFrame({**written, **self.columns, **split, **label})
 
     def where(self, keep: Iterable[bool]) -> Self:
-        """The pairs for which `keep` is true."""
+        """Some of the pairs.
+
+        Parameters
+        ----------
+        keep
+            For each pair, whether to keep it.
+        """
         rows = [row for row, kept in zip(range(len(self)), keep, strict=True) if kept]
         return replace(
             self,
@@ -85,7 +116,13 @@ class Pairs:
         )
 
     def with_words(self, inputs: Iterable[Word], outputs: Iterable[Word]) -> Self:
-        """Other pairs in the same language, such as the next generation's."""
+        """Other pairs in the same language, such as the next generation's.
+
+        Parameters
+        ----------
+        inputs, outputs
+            The new bases and derived words, as tuples of segments.
+        """
         return replace(
             self, inputs=tuple(inputs), outputs=tuple(outputs), columns={}, boundaries=()
         )
@@ -97,10 +134,13 @@ class Pairs:
                 "Phonetic outputs can be derived only for Russian. For another language, write "
                 "the allophones in the pairs themselves."
             )
-        inputs, outputs = (tuple(map(with_allophones, w)) for w in (self.inputs, self.outputs))
-        spelling = replace(self.spelling, allophones=True)
-        illicit = tuple(map(with_allophones, self.illicit))
-        return replace(self, inputs=inputs, outputs=outputs, spelling=spelling, illicit=illicit)
+        return replace(
+            self,
+            inputs=tuple(map(with_allophones, self.inputs)),
+            outputs=tuple(map(with_allophones, self.outputs)),
+            illicit=tuple(map(with_allophones, self.illicit)),
+            spelling=replace(self.spelling, allophones=True),
+        )
 
 
 def _count(sequence: Word, word: Word) -> int:

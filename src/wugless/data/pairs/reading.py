@@ -17,10 +17,19 @@ from wugless.errors import InputError
 
 
 def read_pairs(source: TableSource, *, features: FeatureSource | None = None) -> Pairs:
-    """Pairs from a table with the columns `input` and `output`, or from a ``.in`` file.
+    """Read pairs of related words.
 
-    Words are IPA, Russian Cyrillic, or the segments of `features`; spaced or not. A ``.in`` file
-    takes the ``.fea`` and ``.ill`` files of its name, if any. A + in an output marks its affix.
+    Words are IPA, Russian Cyrillic, or the segments of `features`, with or without spaces between
+    their segments. A + in an output marks where its affix joins.
+
+    Parameters
+    ----------
+    source
+        A file or DataFrame with the columns `input` and `output`. Or a ``.in`` file of the original
+        Minimal Generalization Learner, which takes the ``.fea`` and ``.ill`` files of its name.
+    features
+        A feature table, or anything that `read_features` reads. Without one, Cyrillic is taken as
+        Russian and anything else as IPA.
     """
     if isinstance(source, pd.DataFrame) or File.of(source).suffix != ".in":
         return _pairs(read_table(source), features)
@@ -40,9 +49,19 @@ def as_pairs(source: Pairs | TableSource) -> Pairs:
 
 
 def read_words(source: FileSource, spelling: Spelling) -> tuple[str, ...]:
-    """Test words: one a line, a table's `input` column, or the test forms of a ``.in`` file.
+    """Read the words on which to test a grammar.
 
-    One that cannot be read is named and left out.
+    Parameters
+    ----------
+    source
+        A file with one word a line, a table with a column `input`, or a ``.in`` file.
+    spelling
+        That of the pairs which the grammar learns, as in ``pairs.spelling``.
+
+    Returns
+    -------
+    tuple of str
+        The distinct words as written. One that cannot be read is named in a warning and left out.
     """
     return tuple(spelling.read_tests(_test_words(source)))
 
@@ -86,9 +105,11 @@ def _pairs(table: Table, features: FeatureSource | None) -> Pairs:
     inputs, outputs, boundaries = zip(*rows, strict=True)
     columns = {str(name).casefold(): text.tolist() for name, text in table.frame.items()}
     generated = "yes" in columns.get("generated", ())
-    reading = "Cyrillic is read as Russian. " * (spelling.style == "russian")
-    notes = (f"{reading}Features are from {spelling.features.source}.",)
-    return Pairs(inputs, outputs, spelling, columns, boundaries, (), table.source, generated, notes)
+    note = f"Features are from {spelling.features.source}."
+    if spelling.style == "russian":
+        note = f"Cyrillic is read as Russian. {note}"
+    pairs = Pairs(inputs, outputs, spelling, columns, boundaries, source=table.source)
+    return replace(pairs, simulated=generated, notes=(note,))
 
 
 def _pair(base: str, derived: str, spelling: Spelling) -> tuple[Word, Word, int | None]:

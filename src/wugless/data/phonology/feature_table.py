@@ -1,5 +1,6 @@
 """Reading feature tables: CSV, the original learner's ``.fea``, and the embedded ones."""
 
+import re
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -20,11 +21,18 @@ _OLD_ENCODINGS = ("mac_roman", "cp1252")  # those of the computers that the orig
 
 
 def read_features(source: FeatureSource, *, letters: str = "") -> Features:
-    """A feature table from a file, a DataFrame, or the name of an embedded one.
+    """Read a table of segments and their features.
 
-    A CSV table has segments in its first column and a column for each feature. A feature holds
+    A table has segments in its first column and a column for each feature. A feature holds
     +, - and 0 (unspecified), or else whole numbers from 0 up. An empty cell is unspecified.
-    `letters` are those of the words that it is for, which show how an old ``.fea`` is encoded.
+
+    Parameters
+    ----------
+    source
+        A file or DataFrame; a ``.fea`` file of the original Minimal Generalization Learner; or one
+        of the names "ipa", "russian-features" and "artificial-features".
+    letters
+        Those of the words that the table is for. They show how an old ``.fea`` file is encoded.
     """
     named = {
         "ipa": ipa_features,
@@ -62,7 +70,13 @@ def artificial_features() -> Features:
 
 
 def features_frame(features: Features) -> pd.DataFrame:
-    """The table as `read_features` reads it."""
+    """A feature table as a DataFrame that `read_features` reads.
+
+    Parameters
+    ----------
+    features
+        The table, such as ``pairs.features``.
+    """
     frame = pd.DataFrame(list(features.values.values()), columns=list(features.names))
     for name, (_, highest) in zip(features.names, features.ranges, strict=True):
         labels = ["-", "+"] if highest <= 1 else [str(n) for n in range(highest + 1)]
@@ -123,8 +137,9 @@ def _from_fea(path: File) -> Features:
         where = f"{path.name}, row {n}"
         if len(row) != len(names) + 2:
             raise InputError(f"{where}: {len(row)} fields, but the header has {len(names) + 2}.")
-        if bad := [v for v in row[2:] if v != "-1" and not (v.isdecimal() and len(v) < 4)]:
-            raise InputError(f"{where}: '{bad[0]}' is not a whole number from -1 to 999.")
+        for value in row[2:]:
+            if not re.fullmatch(r"-1|\d{1,3}", value):
+                raise InputError(f"{where}: '{value}' is not a whole number from -1 to 999.")
         own = tuple(map(int, row[2:]))
         if values.setdefault(row[1], own) != own:
             raise InputError(f"{where}: '{row[1]}' is listed twice, with other features.")

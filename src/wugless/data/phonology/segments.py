@@ -12,11 +12,23 @@ UNSPECIFIED = -1
 
 
 class Features:
-    """A feature table. Values are whole numbers: 0 is minus, 1 plus, and −1 unspecified.
+    """A table of segments and their features. `read_features` makes one from a file.
 
-    `spellings` are other ways to write a segment; `spaced_spellings` count only between spaces.
-    `floor`, if given, is taken as every feature's lowest value, which keeps privative features
-    active in a table that has no minus for them.
+    Parameters
+    ----------
+    names
+        The features' names.
+    values
+        For each segment, a whole number for each feature: 0 is minus, 1 plus, and −1 unspecified.
+    source
+        The name of the table in messages and reports.
+    floor
+        Every feature's lowest value, which keeps privative features active in a table that has no
+        minus for them. With None, it is the lowest value that the feature has in the table.
+    spellings
+        Other ways to write segments, each with the segment that it stands for.
+    spaced_spellings
+        The same, for spellings that count only between spaces.
     """
 
     def __init__(
@@ -29,7 +41,9 @@ class Features:
         spellings: Mapping[str, str] | None = None,
         spaced_spellings: Mapping[str, str] | None = None,
     ) -> None:
-        self.names, self.values, self.source = tuple(names), dict(values), source
+        self.names = tuple(names)
+        self.values = dict(values)
+        self.source = source
         used = [set(column) - {UNSPECIFIED} or {0} for column in zip(*values.values(), strict=True)]
         self.ranges = [(min(v) if floor is None else floor, max(v)) for v in used]
         self._spellings = {**(spellings or {}), **{s: s for s in values}}
@@ -42,24 +56,39 @@ class Features:
         return f"{self.source}: {len(self.values):,} segments, {len(self.names)} features"
 
     def has(self, segment: str) -> bool:
+        """Whether the table has a segment.
+
+        Parameters
+        ----------
+        segment
+            Its symbol.
+        """
         return segment in self.values
 
     def split(self, text: str) -> Word:
-        """The segments of a word: those between its spaces, or else the longest that fit."""
+        """The segments of a word: those between its spaces, or else the longest that fit.
+
+        Parameters
+        ----------
+        text
+            The word as written. A segment that the table lacks is an error.
+        """
         text = unicodedata.normalize("NFC", text).strip()
         tokens = text.split()
         if len(tokens) > 1 or text in self._tokens:
-            if missing := [token for token in tokens if token not in self._tokens]:
-                raise self._unknown(missing[0], text)
+            for token in tokens:
+                if token not in self._tokens:
+                    raise self._unknown(token, text)
             return tuple(self._tokens[token] for token in tokens)
-        word, start = [], 0
+        word = []
+        start = 0
         while start < len(text):
             for end in range(min(len(text), start + self._longest), start, -1):
-                if segment := self._spellings.get(text[start:end]):
+                if text[start:end] in self._spellings:
                     break
             else:
                 raise self._unknown(text[start], text)
-            word.append(segment)
+            word.append(self._spellings[text[start:end]])
             start = end
         return tuple(word)
 
@@ -71,30 +100,66 @@ class Features:
         )
 
     def index(self, name: str) -> int:
+        """The position of a feature among each segment's values.
+
+        Parameters
+        ----------
+        name
+            The feature's name.
+        """
         if name not in self.names:
             raise unknown("feature", name, self.names)
         return self.names.index(name)
 
     def term(self, feature: int, low: int, high: int) -> str:
-        """As in +voice or sonority 2–4."""
+        """A feature with its values, as in +voice or sonority 2–4.
+
+        Parameters
+        ----------
+        feature
+            Its position.
+        low, high
+            The least and the greatest of the values.
+        """
         name = self.names[feature]
         if self.ranges[feature][1] == 1:
             return "−+"[low] + name
         return f"{name} {low}" if low == high else f"{name} {low}–{high}"
 
     def distance(self, one: str, other: str) -> int:
-        """The number of features in which two segments differ."""
+        """The number of features in which two segments differ.
+
+        Parameters
+        ----------
+        one, other
+            The segments' symbols.
+        """
         return sum(a != b for a, b in zip(self.values[one], self.values[other], strict=True))
 
     def point(self, segment: str) -> NaturalClass:
-        """The narrowest class that holds a segment."""
+        """The narrowest natural class that holds a segment.
+
+        Parameters
+        ----------
+        segment
+            Its symbol.
+        """
         if segment not in self._points:
             values = enumerate(self.values[segment])
             self._points[segment] = self.natural_class([(f, v, v) for f, v in values])
         return self._points[segment]
 
     def natural_class(self, bounds: Sequence[tuple[int, int, int]]) -> NaturalClass:
-        """The one object for these bounds, less those that are unspecified or exclude no value."""
+        """The class of the segments whose values lie within some bounds.
+
+        Equal bounds give the same object.
+
+        Parameters
+        ----------
+        bounds
+            For some features: the position, the least value and the greatest. Bounds that are
+            unspecified or exclude no value are dropped.
+        """
         active = tuple(b for b in bounds if b[1] != UNSPECIFIED and b[1:] != self.ranges[b[0]])
         if active not in self._classes:
             self._classes[active] = NaturalClass(self, active)
@@ -107,7 +172,8 @@ class NaturalClass:
     __slots__ = ("_excluded", "_widened", "bounds", "features")
 
     def __init__(self, features: Features, bounds: Bounds) -> None:
-        self.features, self.bounds = features, bounds
+        self.features = features
+        self.bounds = bounds
         self._widened: dict[str, NaturalClass] = {}
         # A bit for each value of each feature, unspecified included, that the class rules out.
         width = max(highest for _, highest in features.ranges) + 2
@@ -142,6 +208,7 @@ class NaturalClass:
         outside = set[str]().union(*excluded.values())
         needed: list[tuple[int, int, int]] = []
         while outside or not needed:
-            needed.append(best := max(excluded, key=lambda b: len(excluded[b] & outside)))
+            best = max(excluded, key=lambda bound: len(excluded[bound] & outside))
+            needed.append(best)
             outside -= excluded[best]
         return f"[{', '.join(self.features.term(*bound) for bound in sorted(needed))}]"

@@ -25,11 +25,15 @@ class SpacedIPA(Features):
         self._ipa = ipa_features()
         blank = (UNSPECIFIED,) * len(_ADDED)
         values = {segment: own + blank for segment, own in self._ipa.values.items()}
-        super().__init__((*self._ipa.names, *_ADDED), values, self._ipa.source)
+        names = (*self._ipa.names, *_ADDED)
+        super().__init__(
+            names,
+            values,
+            self._ipa.source,
+            spellings=self._ipa._spellings,
+            spaced_spellings=self._ipa._tokens,
+        )
         self.ranges[-len(_ADDED) :] = [(0, 1)] * len(_ADDED)
-        self._spellings = dict(self._ipa._spellings)
-        self._tokens = dict(self._ipa._tokens)
-        self._longest = self._ipa._longest
 
     def split(self, text: str) -> Word:
         for token in unicodedata.normalize("NFC", text).split():

@@ -21,7 +21,7 @@ from wugless.errors import InputError
 
 MAX_SEGMENTS = 100
 
-_NAMED = 10
+_NAMED = 10  # unreadable words, each in a warning of its own
 
 
 @dataclass(frozen=True)
@@ -57,9 +57,11 @@ class Spelling:
                 return self._checked(self.features.split(text), text)
             word = from_cyrillic(text)
         else:
-            word, text = text, "".join(text)
-        if missing := [s for s in word if not self.features.has(s)]:
-            raise InputError(f"'{text}' has '{missing[0]}', which {self.features.source} lacks.")
+            word = text
+            text = "".join(word)
+        for segment in word:
+            if not self.features.has(segment):
+                raise InputError(f"'{text}' has '{segment}', which {self.features.source} lacks.")
         return self._checked(word, text)
 
     def read_each[Text: str | Word](self, texts: Iterable[Text], fate: str) -> dict[Text, Word]:
@@ -87,11 +89,9 @@ class Spelling:
     def read_output(self, source: Word, text: str | Word) -> Word:
         """The segments of a word derived from `source`, whose end Russian spelling may hide."""
         word = self.read(text)
-        return (
-            keep_stem_final(source, word)
-            if self.russian and CYRILLIC.search("".join(text))
-            else word
-        )
+        if self.russian and CYRILLIC.search("".join(text)):
+            return keep_stem_final(source, word)
+        return word
 
     def _checked(self, word: Word, text: str) -> Word:
         if not word:

@@ -30,7 +30,9 @@ _DIMINUTIVES = {"ик": "ik", "ок": "ok", "ёк": "ok", "ек": "ek", "чик"
 # Recent loans, which would give away the test.
 _LOANS = {"бложик", "танчик"}
 _NOT_COMMON = {"Name", "Surn", "Patr", "Geox", "Orgn", "Trad", "Abbr", "Fixd", "Erro", "Dist"}
-_SHORTEST = 3
+_SHORTEST = 3  # letters in a noun that is not matched by accident
+_FEWEST_PREFIXES = 3  # that show a bound stem to be a verb's
+_HUSHING = tuple("жшчщц")
 
 
 class Noun(NamedTuple):
@@ -52,7 +54,9 @@ class Lexicon:
     @classmethod
     def from_dictionary(cls) -> Self:
         """Walk the whole dictionary."""
-        dictionary, nouns, verbs = analyzer().dictionary, [], []
+        dictionary = analyzer().dictionary
+        nouns = []
+        verbs = []
         for word, (paradigm, form) in dictionary.words.iteritems():
             if form or not re.fullmatch(r"[а-яё]+([бвгджзйклмнпрстфхцчшщь]|ся)", word):
                 continue
@@ -76,7 +80,19 @@ class Lexicon:
 
 
 def russian_lexicons() -> dict[str, pd.DataFrame]:
-    """The two embedded lexicons, rebuilt from the dictionary, by name."""
+    """Rebuild the two embedded Russian lexicons from the OpenCorpora dictionary.
+
+    This needs the extra ``russian``. Words are paired by form alone, so some pairs are unrelated.
+
+    Returns
+    -------
+    dict of DataFrame
+        The pairs of "russian-denominal-verbs" and "russian-diminutives", by those names.
+
+    References
+    ----------
+    Kapatsinski (2010), Laboratory Phonology 1, §2.2.2.
+    """
     lexicon = Lexicon.from_dictionary()
     return {
         "russian-denominal-verbs": denominal_verbs(lexicon),
@@ -95,7 +111,7 @@ def denominal_verbs(lexicon: Lexicon) -> pd.DataFrame:
     stems = {verb: re.sub("ть(ся)?$", "", fold(verb)) for verb in lexicon.verbs}
     stems = {verb: stem for verb, stem in stems.items() if stem != fold(verb)}
     known = set(stems.values())
-    rows: dict[tuple[str, str], tuple[str, str, bool]] = {}
+    rows: dict[tuple[str, str], tuple[str, str, str]] = {}
     for verb in sorted(stems, key=lambda verb: (len(verb), verb)):
         stem = stems[verb]
         prefixes = [p for p in _PREFIXES.split() if stem.startswith(p)]
@@ -107,20 +123,16 @@ def denominal_verbs(lexicon: Lexicon) -> pd.DataFrame:
             for reading in _verb_readings(stem.removeprefix(prefix), lexicon)
             if not prefix or len(reading[0].rstrip("ь")) > _SHORTEST
         )
-        if reading := next(readings, None):
-            noun, output, suffix = reading
+        for noun, output, suffix in islice(readings, 1):
             backward = any(
                 noun.startswith(p)
                 and len(noun) >= len(p) + _SHORTEST
                 and _is_verb(output[len(p) :], known)
                 for p in _ALL_PREFIXES
             )
-            rows.setdefault((noun, output), (verb, suffix, backward))
-    frame = pd.DataFrame(
-        [(*pair, *rows[pair]) for pair in sorted(rows)],
-        columns=["input", "output", "word", "suffix", "backward"],
-    )
-    return frame.assign(backward=frame["backward"].map({True: "yes", False: "no"}))
+            rows.setdefault((noun, output), (verb, suffix, "yes" if backward else "no"))
+    columns = ["input", "output", "word", "suffix", "backward"]
+    return pd.DataFrame([(*pair, *rows[pair]) for pair in sorted(rows)], columns=columns)
 
 
 def diminutives(lexicon: Lexicon) -> pd.DataFrame:
@@ -158,25 +170,26 @@ def _diminutive_readings(noun: Noun, lexicon: Lexicon) -> Iterator[tuple[str, ..
 
 def _fits(noun: str, root: str, ending: str) -> bool:
     """Whether the noun is long enough to be no accident, and is soft where the ending needs it."""
-    soft, hushing = noun.endswith(("ь", "й")), root.endswith((*"жшчщц",))
     if len(noun.rstrip("ь")) < _SHORTEST:
         return False
     if ending == "чик":
         return noun.endswith("й") == root.endswith("й")
     if root.endswith(("ь", "й")) or noun.endswith("й") != root.endswith((*"аеёиоуыэюя",)):
         return False
-    if hushing or ending[0] == "и" or ending in ("е", "ек"):
+    if root.endswith(_HUSHING) or ending[0] == "и" or ending in ("е", "ек"):
         return True
-    return soft == (ending[0] in "яеё")
+    return noun.endswith(("ь", "й")) == (ending[0] in "яеё")
 
 
 def _spelled(root: str, extension: str) -> str:
     """Unstressed -ова is written -ева after a soft or hushing consonant; ё undoes that."""
     if extension != "ева":
         return root + extension
-    return root + ("ова" if root.endswith((*"жшчщц",)) else "ёва")
+    return root + ("ова" if root.endswith(_HUSHING) else "ёва")
 
 
 def _is_verb(stem: str, known: set[str]) -> bool:
     """Whether a stem is a verb by itself, or with at least three prefixes."""
-    return stem in known or sum(prefix + stem in known for prefix in _ALL_PREFIXES) >= 3
+    return (
+        stem in known or sum(prefix + stem in known for prefix in _ALL_PREFIXES) >= _FEWEST_PREFIXES
+    )

@@ -23,7 +23,25 @@ _COLUMNS = ["stem", "final", "penultimate", "word_class", "suffix", "palatalized
 
 
 def loan_forms(stems: Iterable[str], classes: Sequence[str] = tuple(WORD_CLASSES)) -> pd.DataFrame:
-    """Each Cyrillic stem's infinitives and diminutives, with `count` and `floor` left empty."""
+    """The infinitives and diminutives that borrowed stems could form, as a sheet to fill in.
+
+    Parameters
+    ----------
+    stems
+        In Cyrillic, each ending in a consonant.
+    classes
+        "verb" for the forms with -i, -a, -ova and -irova, and "noun" for -ik, -ek and -ok.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `form`, with `count` and `floor` left empty. Velar stems have a plain and a
+        palatalized form before -i, -ik, -ek and -ok. `read_loans` reads the filled sheet.
+
+    References
+    ----------
+    Kapatsinski (2010), Laboratory Phonology 1, §2.2.1.
+    """
     for name in classes:
         if name not in WORD_CLASSES:
             raise unknown("word class", name, WORD_CLASSES)
@@ -65,5 +83,6 @@ def _spelt(stem: str, base: Word, suffix: str, word_class: str) -> str:
     """Only the last consonant is respelt, so that the user's э or double letters stay."""
     if suffix == "ova" and (base[-1] in _TAKE_EVA or base[-1].endswith("ʲ")):
         suffix = "eva"
-    ending = to_cyrillic((base[-1], *suffix, *["tʲ"] * (word_class == "verb")))
+    infinitive = ("tʲ",) if word_class == "verb" else ()
+    ending = to_cyrillic((base[-1], *suffix, *infinitive))
     return stem.rstrip("ьъ")[:-1] + ending

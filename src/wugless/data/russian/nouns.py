@@ -23,6 +23,7 @@ _CASES = {
 }  # fmt: skip
 CELLS = tuple(f"{c}.{n}" for n in ("sg", "pl") for c in ("nom", "gen", "dat", "ins", "loc"))
 _EXCLUDED = {"Name", "Surn", "Patr", "Geox", "Orgn", "Trad", "Abbr", "Fixd"}  # names, indeclinables
+_NUMBERS = {"sing": "sg", "plur": "pl"}
 _GENDERS = {"masc": "masculine", "femn": "feminine", "neut": "neuter"}
 _WORD = re.compile(r"[а-я-]+")
 
@@ -56,12 +57,12 @@ def candidates(analyzer: MorphAnalyzer) -> Callable[[str], object]:
 def genitive_plurals(dative: str) -> set[str]:
     """The rivals for a noun in -а or -я, from its dative plural: мечт, мечет, мечот, мечтей."""
     stem = dative[:-2]
-    soft = dative.endswith("ям")
-    bare = {
-        stem,
-        *(stem[:-1] + vowel + stem[-1] for vowel in "ео" if stem[-2:-1] not in "аеиоуыэюя"),
-    }
-    return {stem + "ей", *bare, *([stem + "ь", stem + "й"] if soft else [])}
+    rivals = {stem, stem + "ей"}
+    if stem[-2:-1] not in "аеиоуыэюя":
+        rivals |= {stem[:-1] + vowel + stem[-1] for vowel in "ео"}
+    if dative.endswith("ям"):
+        rivals |= {stem + "ь", stem + "й"}
+    return rivals
 
 
 def paradigms(analyzer: MorphAnalyzer, words: Iterable[str]) -> Iterator[Paradigm]:
@@ -103,9 +104,13 @@ def paradigms(analyzer: MorphAnalyzer, words: Iterable[str]) -> Iterator[Paradig
             forms["gen.pl"] = genitive_plurals(min(forms["dat.pl"]))
         uses = _uses(forms)
         homographs = {form for form in uses if is_homograph(form, lemma, uses[form])}
-        kinds = zip(*((entry.gender, entry.animacy) for entry in own.values()), strict=True)
-        gender, animacy = (values[0] if len(set(values)) == 1 else "both" for values in kinds)
+        gender = _agreed({entry.gender for entry in own.values()})
+        animacy = _agreed({entry.animacy for entry in own.values()})
         yield Paradigm(lemma, {"gender": gender, "animacy": animacy}, forms, homographs)
+
+
+def _agreed(values: set[str]) -> str:
+    return values.pop() if len(values) == 1 else "both"
 
 
 def _uses(forms: dict[str, set[str]]) -> dict[str, set[str]]:
@@ -126,7 +131,7 @@ def _pattern(analyzer: MorphAnalyzer, number: int) -> _Pattern | None:
     if tag.POS != "NOUN" or tag.grammemes & _EXCLUDED or any(prefix for prefix, _, _ in forms):
         return None
     cells = [
-        f"{_CASES[t.case]}.{'sg' if t.number == 'sing' else 'pl'}" if t.case in _CASES else None
+        f"{_CASES[t.case]}.{_NUMBERS.get(t.number, 'pl')}" if t.case in _CASES else None
         for _, t, _ in forms
     ]
     return _Pattern(

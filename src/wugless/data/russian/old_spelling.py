@@ -14,6 +14,7 @@ _PREFIX = re.compile(
     r"|(?:(?<=раз)|(?<=воз)|(?<=\bиз)|(?<=\bниз))(?=с))"
 )
 _ADJECTIVE_ENDING = re.compile("(.+)(аго|яго|ыя|ія)(ся)?")
+_MODERN_ENDINGS = {"аго": ("ого", "его"), "яго": ("его",), "ыя": ("ые",), "ія": ("ие",)}
 _ENDINGS = ("аго", "яго", "ыя", "ія", "агося", "іяся")
 _RUSSIAN_LETTERS = re.compile("[а-яѣіѳѵѐѝ]")
 _OTHER_CYRILLIC = re.compile("(?![а-яѣіѳѵѐѝ])[\u0400-\u052f]")
@@ -69,6 +70,5 @@ class Modernizer:
         reflexive = parts[3] or ""
         if parts[2] == "ія" and not any(self.choose([stem + "ими" + reflexive])):
             return ""
-        endings = {"аго": ("ого", "его"), "яго": ("его",), "ыя": ("ые",), "ія": ("ие",)}
-        spellings = self.choose([stem + ending + reflexive for ending in endings[parts[2]]])
+        spellings = self.choose([stem + ending + reflexive for ending in _MODERN_ENDINGS[parts[2]]])
         return next(filter(None, spellings), "")

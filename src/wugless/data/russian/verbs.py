@@ -106,7 +106,8 @@ def _paradigm(analyzer: MorphAnalyzer, infinitive: str, entries: list[Parse]) ->
 
 def _stems(listed: dict[str, set[str]]) -> set[str]:
     """The stems of the 3sg in -ит; none if the 3pl shows a mixed conjugation (бежит, бегут)."""
-    third, plural = ({f.removesuffix("ся") for f in listed[cell]} for cell in ("3sg", "3pl"))
+    third = {form.removesuffix("ся") for form in listed["3sg"]}
+    plural = {form.removesuffix("ся") for form in listed["3pl"]}
     if plural and not any(form.endswith(("ат", "ят")) for form in plural):
         return set()
     return {form.removesuffix("ит") for form in third if form.endswith("ит")}

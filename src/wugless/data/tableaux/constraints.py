@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import zip_longest
@@ -20,11 +21,20 @@ _ITEM = re.compile(r"\{[^}]*\}|\[[^\]]*\]|\S+")
 
 @dataclass(frozen=True)
 class Constraint:
-    """Markedness counts the matches of `pattern` in the output.
+    """A constraint that can judge any word, by counting the matches of a pattern.
 
-    Faithfulness counts the matches in the input that include a segment which the output changes.
-    A pattern is a sequence, with spaces between, of segments, sets such as {k, g}, classes such as
-    [-son, +voice], . for any segment and # for the word's edge; | separates alternatives.
+    Parameters
+    ----------
+    name
+        Its name in tableaux and results.
+    pattern
+        A sequence, with spaces between, of segments, sets such as {k, g}, classes such as
+        [-son, +voice], . for any segment and # for the word's edge. | separates alternatives.
+    faithfulness
+        If true, it counts the matches in the input that include a segment which the output changes.
+        Otherwise it is markedness, and counts the matches in the output.
+    initial
+        The weight at which the `GLA` starts it.
     """
 
     name: str
@@ -33,6 +43,15 @@ class Constraint:
     initial: float | None = None
 
     def violations(self, source: Word, product: Word, features: Features) -> int:
+        """How many times a candidate violates the constraint.
+
+        Parameters
+        ----------
+        source, product
+            The input and the candidate, as tuples of segments.
+        features
+            The table that defines the pattern's segments and classes.
+        """
         word = (_EDGE, *(source if self.faithfulness else product), _EDGE)
         changed = _changed(source, product) if self.faithfulness else None
         return sum(
@@ -44,7 +63,14 @@ class Constraint:
 
 
 def read_constraints(source: TableSource) -> tuple[Constraint, ...]:
-    """A table of `name`, `kind` (markedness or faithfulness), `pattern` and maybe `initial`."""
+    """Read constraints with which to learn from pairs.
+
+    Parameters
+    ----------
+    source
+        A file or DataFrame with the columns `name`, `kind` (markedness or faithfulness), `pattern`
+        and, if wanted, `initial`. See `Constraint`.
+    """
     table = read_table(source)
     kinds = table.labels("kind").str.lower()
     table.refuse(
@@ -83,11 +109,10 @@ def make_tableaux(
 
 def _label(word: Word, spelling: Spelling) -> str:
     """The segments, with spaces only where the word would be misread without: t ʃ is not tʃ."""
-    text = "".join(word)
-    try:
-        return text if spelling.features.split(text) == word else " ".join(word)
-    except InputError:
-        return " ".join(word)
+    with suppress(InputError):
+        if spelling.features.split("".join(word)) == word:
+            return "".join(word)
+    return " ".join(word)
 
 
 @lru_cache(maxsize=64)

@@ -11,10 +11,17 @@ from wugless.data.tables.table import TableSource, read_table
 
 
 def read_grouped_tableaux(source: TableSource, by: str) -> Tableaux:
-    """A table of `input`, `output`, `frequency`, the column `by`, and constraints.
+    """Read tableaux in which each group, such as a subject, has frequencies of its own.
 
-    Each group has a tableau of its own for an input. An empty label continues the one above.
-    Every candidate of the input belongs to that tableau, even if only another group's rows list it.
+    Each group has its own tableau for an input. Every candidate of the input belongs to that
+    tableau, even if only another group's rows list it.
+
+    Parameters
+    ----------
+    source
+        A file or DataFrame with `input`, `output`, `frequency`, the column `by`, and constraints.
+    by
+        The column that names the groups. An empty entry continues the one above.
     """
     table = read_table(source)
     groups = continued(table, by)

@@ -4,7 +4,7 @@ The first three columns are the input, the candidate and its frequency, whatever
 """
 
 import re
-from itertools import islice
+from itertools import dropwhile, islice
 
 import pandas as pd
 
@@ -19,6 +19,7 @@ from wugless.errors import InputError
 
 MARKS = r"[*!]*"  # violations, as they are drawn in a tableau
 
+_HEAD = 10  # rows in which to look for the header
 _NAMES = (("input",), ("output", "candidate"), ("frequency",))
 _FREQUENCY = re.compile(r"|freq.*|counts?|tokens?|observed|winner", re.IGNORECASE)
 _QUOTED = re.compile(r'(?<![^\t\n])"((?:[^"\t]|"")*+)"(?![^\t\n])')
@@ -33,7 +34,7 @@ def read_layout(file: File) -> Table:
     numbered, points = _split_at_tabs(file) if has_quotes else rows_of(file)
     stripped = ((n, [field.strip() for field in row]) for n, row in numbered)
     filled = ((n, row) for n, row in stripped if any(row))
-    head = dict(islice(filled, 10))
+    head = dict(islice(filled, _HEAD))
     rows = _below_title(head)
     if not _is_otsoft(list(rows.values()), has_quotes, is_renamed=bool(file.columns)):
         return read_table(file)
@@ -67,8 +68,7 @@ def _split_at_tabs(file: File) -> Rows:
 
 def _below_title(rows: Numbered) -> Numbered:
     """From the first row that reaches the constraints' columns."""
-    top = next((n for n, row in rows.items() if any(row[3:])), None)
-    return {n: row for n, row in rows.items() if top is not None and n >= top}
+    return dict(dropwhile(lambda numbered: not any(numbered[1][3:]), rows.items()))
 
 
 def _is_otsoft(rows: list[list[str]], has_quotes: bool, is_renamed: bool) -> bool:

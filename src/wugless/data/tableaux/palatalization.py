@@ -43,8 +43,9 @@ CONSTRAINT_SETS = {
 def language_tableaux(language: int, constraints: str = "general") -> Tableaux:
     """Table 2 (Language I) or 3 (Language II), with the counts of Table 1."""
     with_i = {1: 4, 2: 12}[language]
+    with_a = {1: 12, 2: 4}[language]
     data = {"k": {"ki": 0, "ka": 0, "tʃi": 30}}
-    data |= {c: {c + "i": with_i, c + "a": 16 - with_i, "tʃi": 0} for c in "tp"}
+    data |= {stop: {stop + "i": with_i, stop + "a": with_a, "tʃi": 0} for stop in "tp"}
     return _tableaux(constraints, data, f"table-{language + 1}")
 
 
@@ -56,7 +57,8 @@ def similarity_tableaux(similar: bool) -> Tableaux:
     constraints = [Constraint(f"*{s}", " ".join(s)) for s in [*"ABCDEF", "AB", "EF"]]
     constraints += [Constraint(f"Ident-{s}", s, faithfulness=True) for s in "CD"]
     winners = ("CB", "AD") if similar else ("CF", "ED")
-    outputs = {tuple(o): 50 * (o in winners) for o in ("CD", "CB", "AD", "CF", "ED", "AB", "EF")}
+    candidates = ("CD", "CB", "AD", "CF", "ED", "AB", "EF")
+    outputs = {tuple(output): 50 if output in winners else 0 for output in candidates}
     letters = Features(["letter"], {s: (i,) for i, s in enumerate("ABCDEF")}, "letters")
     name = "table-4-similar" if similar else "table-4-dissimilar"
     tableaux = make_tableaux(constraints, {("C", "D"): outputs}, Spelling(letters), name)
@@ -69,10 +71,8 @@ def context_tableaux() -> Tableaux:
     for stem, with_i in {"ak": 90, "ik": 50, "at": 70, "it": 70, "ap": 50, "ip": 50}.items():
         changed = stem[0] + "tʃ"
         data[stem] = dict.fromkeys([stem + "i", changed + "i", stem + "a", changed + "a"], 0)
-        data[stem] |= {
-            (changed if stem[1] == "k" else stem) + "i": with_i,
-            stem + "a": 100 - with_i,
-        }
+        before_i = changed if stem.endswith("k") else stem
+        data[stem] |= {before_i + "i": with_i, stem + "a": 100 - with_i}
     return _tableaux("harmony", data, "table-5")
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +21,8 @@ DECISIONS = {
     "positive-hg": "PositiveHG",
     "maxent": "MaximumEntropy",
 }
+_BINARY = b"ooBinaryFile"
+_MAX_MARKS = 32_767
 # Praat reads strings, <choices> and free-standing numbers, and passes over labels and ! comments.
 _TOKEN = re.compile(r'"(?:[^"]|"")*"|!.*|[^\s!]+')
 _DECIMAL = r"[+-]?\d+\.?\d*(?:[eE][+-]?\d+)?%?"
@@ -31,7 +34,7 @@ def is_praat(file: File) -> bool:
     if file.suffix in WORKBOOKS:
         return False
     with opened(file) as stream:
-        if stream.read(12) == b"ooBinaryFile":
+        if stream.read(len(_BINARY)) == _BINARY:
             raise InputError(f"{file.name} is binary. In Praat, use 'Save as text file'.")
     return "ooTextFile" in "".join(first_lines(file)[:1])
 
@@ -44,13 +47,16 @@ def _decimal(text: str) -> float:
 
 class _Reader:
     def __init__(self, path: File, kind: str) -> None:
-        self.name, text = path.name, read_text(path)
-        self.row, self._tokens, last = 1, [], 0
+        self.name = path.name
+        self.row = 1
+        self._tokens: deque[tuple[int, str]] = deque()
+        text = read_text(path)
+        last = 0
         for token in _TOKEN.finditer(text):
-            self.row, last = self.row + text.count("\n", last, token.start()), token.start()
+            self.row += text.count("\n", last, token.start())
+            last = token.start()
             if token[0][0] in '"<+-0123456789':
                 self._tokens.append((self.row, token[0]))
-        self._tokens.reverse()
         self.string()
         found, _, version = self.string().partition(" ")
         if found != kind:
@@ -63,7 +69,7 @@ class _Reader:
     def take(self, pattern: str, what: str) -> str:
         if not self._tokens:
             raise self.error(f"the file ends where {what} should follow.")
-        self.row, token = self._tokens.pop()
+        self.row, token = self._tokens.popleft()
         if not re.fullmatch(pattern, token, re.DOTALL):
             raise self.error(f"found {token} where {what} should be. Is a row too long or short?")
         return token
@@ -82,12 +88,12 @@ class _Reader:
             raise self.error("the number is too large.")
         return value
 
-    def count(self) -> range:
-        return range(int(self.take(r"\d{1,9}", "a whole number")))
+    def count(self) -> int:
+        return int(self.take(r"\d{1,9}", "a whole number"))
 
     def finish(self) -> None:
         if self._tokens:
-            self.row, token = self._tokens[-1]
+            self.row, token = self._tokens[0]
             raise self.error(f"{token} is more than the file's counts announce.")
 
 
@@ -99,22 +105,24 @@ def read_praat(grammar: File, distribution: File) -> Tableaux:
         raise file.error(f"{strategy} is not one of {', '.join(DECISIONS.values())}.")
     if file.version > 1 and file.number():
         raise file.error("a leak other than 0 is not supported.")
-    names, rankings, plasticities = [], [], []
-    for _ in file.count():
+    names = []
+    rankings = []
+    plasticities = []
+    for _ in range(file.count()):
         names.append(file.string())
         rankings.append(file.number())
         file.number()  # the disharmony at the last evaluation
         plasticities.append(file.number() if file.version > 1 else 1.0)
-    fixed = tuple((len(file.count()) - 1, len(file.count()) - 1) for _ in file.count())
+    fixed = tuple((file.count() - 1, file.count() - 1) for _ in range(file.count()))
     if any(not 0 <= constraint < len(names) for pair in fixed for constraint in pair):
         raise file.error("a fixed ranking names a constraint that the grammar does not have.")
     candidates = []
-    for t in file.count():
+    for t in range(file.count()):
         source = file.string()
-        candidates += [
-            Candidate(source, file.string(), 0, [file.number() for _ in names], file.row, str(t))
-            for _ in file.count()
-        ]
+        for _ in range(file.count()):
+            output = file.string()
+            marks = [file.number() for _ in names]
+            candidates.append(Candidate(source, output, 0, marks, file.row, str(t)))
     file.finish()
     if not Path(distribution).exists():
         raise InputError(
@@ -124,8 +132,10 @@ def read_praat(grammar: File, distribution: File) -> Tableaux:
     # Of tableaux with the same input, a pair goes to the first that has its output.
     known = {candidate[:2]: candidate for candidate in reversed(candidates)}
     file = _Reader(distribution, "PairDistribution")
-    for _ in file.count():
-        source, output, weight = file.string(), file.string(), file.number()
+    for _ in range(file.count()):
+        source = file.string()
+        output = file.string()
+        weight = file.number()
         if weight < 0:
             raise file.error(f"'{source}' → '{output}' has a negative weight.")
         if weight and (source, output) not in known:
@@ -150,18 +160,29 @@ def write_ot_grammar(
     decision: str | None = None,
     overwrite: bool = False,
 ) -> None:
-    """Write an OTGrammar, with the tableaux' own initial weights unless others are given."""
+    """Write constraints and tableaux as an OTGrammar text file, for Praat.
+
+    Parameters
+    ----------
+    tableaux
+        Their violations must be whole numbers.
+    path
+        The file to write.
+    weights
+        One for each constraint. By default the tableaux' initial weights, or else 100.
+    decision
+        How a winner is decided, as in `GLA`. By default the tableaux' own way, or else "ot".
+    overwrite
+        Whether to replace a file that exists.
+    """
     if not fits_praat(tableaux):
-        raise InputError("Praat holds only whole numbers of violations, up to 32,767.")
+        raise InputError(f"Praat holds only whole numbers of violations, up to {_MAX_MARKS:,}.")
     n = len(tableaux.constraints)
     if weights is None:
-        weights = [100 if w is None else w for w in tableaux.initial or [None] * n]
+        weights = tableaux.starting_weights
     settings = zip(tableaux.constraints, weights, tableaux.plasticities or [1] * n, strict=True)
-    lines = [
-        f"<{DECISIONS[decision or tableaux.decision or 'ot']}>",
-        "0 ! leak",
-        f"{n} constraints",
-    ]
+    strategy = DECISIONS[decision or tableaux.decision or "ot"]
+    lines = [f"<{strategy}>", "0 ! leak", f"{n} constraints"]
     for i, (name, weight, plasticity) in enumerate(settings, 1):
         lines.append(f"constraint [{i}]: {_quoted(name)} {weight} {weight} {plasticity}")
     lines += ["", f"{len(tableaux.fixed_rankings)} fixed rankings"]
@@ -178,7 +199,17 @@ def write_ot_grammar(
 def write_pair_distribution(
     tableaux: Tableaux, path: str | Path, *, overwrite: bool = False
 ) -> None:
-    """Write the frequencies as a PairDistribution."""
+    """Write the candidates' frequencies as a PairDistribution text file, for Praat.
+
+    Parameters
+    ----------
+    tableaux
+        The inputs, candidates and frequencies.
+    path
+        The file to write.
+    overwrite
+        Whether to replace a file that exists.
+    """
     rows = zip(tableaux.owners, tableaux.outputs, tableaux.frequencies, strict=True)
     inputs = _inputs(tableaux)
     lines = [f"{_quoted(inputs[t])} {_quoted(output)} {n}" for t, output, n in rows]
@@ -187,7 +218,7 @@ def write_pair_distribution(
 
 def fits_praat(tableaux: Tableaux) -> bool:
     marks = tableaux.violations
-    return bool(((marks % 1 == 0) & (abs(marks) < 2**15)).all())
+    return bool(((marks % 1 == 0) & (abs(marks) <= _MAX_MARKS)).all())
 
 
 def _inputs(tableaux: Tableaux) -> list[str]:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from wugless.data.tableaux.otsoft import MARKS, read_layout
 from wugless.data.tableaux.praat import is_praat, read_praat
@@ -18,11 +17,13 @@ from wugless.data.tables.table import Table, TableSource, loosely, read_table
 from wugless.data.tables.text_file import File, FileSource, log
 from wugless.data.tables.totals import TOTALS
 from wugless.errors import InputError
+from wugless.numerics import Floats
 
 _SHARES = ("probability", "prob", "proportion", "percent", "observed", "predicted", "expected")
 _NOT_CONSTRAINTS = (*TOTALS, *NOTES, *_SHARES, ROW_NAMES)
 _IDENTIFIER = re.compile(r"((row|item|trial|word|input|candidate)_?)?(id|index|no|nr|number|#)?_?")
 _FEWEST_NUMBERED = 6  # with fewer rows, violations may run 1, 2, 3… by chance
+_FEWEST_FROM_ZERO = 4  # the same for 0, 1, 2… under a name like Id
 
 
 def read_tableaux(
@@ -31,12 +32,17 @@ def read_tableaux(
     distribution: FileSource | None = None,
     keep_untrained: bool = False,
 ) -> Tableaux:
-    """Tableaux from OTSoft's layout, Praat's OTGrammar, or a table.
+    """Read tableaux from OTSoft's layout, Praat's OTGrammar, or a table.
 
-    A table has the columns `input`, `output` (or `candidate`) and `frequency`; the rest are
-    constraints, but for notes and the numbers of rows. An OTGrammar takes its frequencies from
-    `distribution`, by default the PairDistribution of the same name. A tableau with no winner is
-    an error, unless `keep_untrained` keeps it as a test item.
+    Parameters
+    ----------
+    source
+        A file or DataFrame. A table has the columns `input`, `output` (or `candidate`) and
+        `frequency`; the rest are constraints, but for notes and the numbers of rows.
+    distribution
+        The PairDistribution with an OTGrammar's frequencies. By default, the one of the same name.
+    keep_untrained
+        Whether to keep a tableau with no winner as a test item. Otherwise it is an error.
     """
     file = source if isinstance(source, pd.DataFrame) else File.of(source)
     if isinstance(file, File) and is_praat(file):
@@ -125,7 +131,7 @@ def _identifies_rows(text: pd.Series) -> bool:
     counts_up = entries == [str(n + 1) for n in range(len(entries))]
     if not _IDENTIFIER.fullmatch(loosely(str(text.name))):
         return counts_up and len(entries) >= _FEWEST_NUMBERED
-    if len(entries) > 3 and entries == [str(n) for n in range(len(entries))]:
+    if len(entries) >= _FEWEST_FROM_ZERO and entries == [str(n) for n in range(len(entries))]:
         return True
     obeyed_or_drawn = text.str.fullmatch(MARKS) | (numerals.parse(text, "point") <= 0)
     return not obeyed_or_drawn.any()
@@ -144,7 +150,7 @@ def _candidates(table: Table, constraints: list[str]) -> Iterator[Candidate]:
         yield Candidate(word, output, row[0], row[1:], n, label)
 
 
-def _numbers(table: Table, text: pd.Series) -> NDArray[np.float64]:
+def _numbers(table: Table, text: pd.Series) -> Floats:
     marks = text.str.fullmatch(MARKS)
     text = text.where(~marks, text.str.count(r"\*").astype(str))
     values = replace(table, frame=text.to_frame()).numbers(str(text.name))

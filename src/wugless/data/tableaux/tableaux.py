@@ -4,19 +4,21 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from wugless.errors import InputError
+from wugless.numerics import Floats, Ints
 
 if TYPE_CHECKING:
     import xarray as xr
 
 MAX_CELLS = 50_000_000
 TABLEAU = "tableau"  # the column that tells apart tableaux with the same input
+_PRAATS_WEIGHT = 100
+_ROUNDING = 0.025  # how far from the whole rounded shares may add up
 _ARRAYS = {
     "starts": ("boundary",),
     "frequencies": ("candidate",),
@@ -37,20 +39,45 @@ class Candidate(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tableaux:
-    """Tableau t has the candidates `starts[t]` up to `starts[t + 1]`.
+    """Inputs, their candidates, how often each wins, and what each violates.
 
-    The later fields are what a source may say of the grammar: each constraint's `initial` weight,
-    relative plasticity and kind; pairs of constraints in a fixed ranking, higher first; how a
-    winner is decided; and the suffixes that candidates end in. `groups` holds each tableau's entry
-    in the column `grouping`, such as its subject.
+    `read_tableaux` makes these from a file or a table.
+
+    Parameters
+    ----------
+    constraints
+        The constraints' names.
+    inputs
+        Each tableau's input.
+    starts
+        Tableau t has the candidates from ``starts[t]`` up to ``starts[t + 1]``.
+    outputs, frequencies
+        Each candidate's form, and how often it wins.
+    violations
+        Candidate × constraint.
+    source
+        The name of the data in messages and reports.
+    simulated
+        Whether the data were generated.
+    initial, plasticities, faithfulness
+        If the source says so: each constraint's initial weight, its relative plasticity, and
+        whether it is a faithfulness constraint.
+    fixed_rankings
+        Pairs of constraints, by position, of which the first must outrank the second.
+    decision
+        How the source decides on a winner, as in `GLA`.
+    suffixes
+        The suffixes that candidates end in, for learning in two stages.
+    grouping, groups
+        The name of a column such as the subject, and each tableau's entry in it.
     """
 
     constraints: tuple[str, ...]
     inputs: tuple[str, ...]
-    starts: NDArray[np.int64]
+    starts: Ints
     outputs: tuple[str, ...]
-    frequencies: NDArray[np.float64]
-    violations: NDArray[np.float64]
+    frequencies: Floats
+    violations: Floats
     source: str = "tableaux"
     simulated: bool = False
     initial: tuple[float | None, ...] = ()
@@ -64,7 +91,17 @@ class Tableaux:
 
     @classmethod
     def of(cls, constraints: Sequence[str], candidates: Iterable[Candidate], source: str) -> Self:
-        """Group candidates into tableaux. The frequencies of a repeated candidate are added."""
+        """Group candidates into tableaux. The frequencies of a repeated candidate are added.
+
+        Parameters
+        ----------
+        constraints
+            The constraints' names, in the order of each candidate's violations.
+        candidates
+            Those with the same `input` and `tableau` compete with each other.
+        source
+            The name of the data in messages and reports.
+        """
         if not constraints:
             raise InputError(f"{source} has no constraints.")
         if len(set(constraints)) < len(constraints):
@@ -102,9 +139,10 @@ class Tableaux:
         return len(self.inputs)
 
     def __repr__(self) -> str:
+        label = "generated " if self.simulated else ""
+        noun = "tableaux" if len(self) > 1 else "tableau"
         return (
-            f"{len(self):,} {'generated ' * self.simulated}tableau{'x' * (len(self) > 1)} "
-            f"from {self.source}, with {len(self.outputs):,} "
+            f"{len(self):,} {label}{noun} from {self.source}, with {len(self.outputs):,} "
             f"candidates and {len(self.constraints)} constraints"
         )
 
@@ -113,24 +151,30 @@ class Tableaux:
         return (slice(start, end) for start, end in pairwise(self.starts.tolist()))
 
     @property
-    def owners(self) -> NDArray[np.int64]:
+    def owners(self) -> Ints:
         """The tableau of each candidate."""
         return np.repeat(np.arange(len(self)), np.diff(self.starts))
 
     @property
-    def totals(self) -> NDArray[np.float64]:
+    def totals(self) -> Floats:
         """The summed frequency of each tableau."""
         return np.add.reduceat(self.frequencies, self.starts[:-1])
+
+    @property
+    def starting_weights(self) -> list[float]:
+        """Each constraint's initial weight, or 100 where the source gives none."""
+        given = self.initial or [None] * len(self.constraints)
+        return [_PRAATS_WEIGHT if weight is None else weight for weight in given]
 
     @property
     def holds_shares(self) -> bool:
         """Whether there are fractions, and every tableau adds up to about 1, or to about 100."""
         totals = self.totals[self.totals > 0]
-        normalized = any(np.allclose(totals, whole, rtol=0.025) for whole in (1, 100))
+        normalized = any(np.allclose(totals, whole, rtol=_ROUNDING) for whole in (1, 100))
         return normalized and bool((self.frequencies % 1).any())
 
     @property
-    def repeats(self) -> NDArray[np.int64]:
+    def repeats(self) -> Ints:
         """For each tableau, how many earlier ones of its group have the same input."""
         keys = pd.DataFrame({"input": self.inputs, "group": self.groups or ""})
         return keys.groupby(["input", "group"]).cumcount().to_numpy()
@@ -143,6 +187,7 @@ class Tableaux:
         return labels
 
     def to_dataset(self) -> xr.Dataset:
+        """The tableaux as a saved fit holds them."""
         import xarray as xr
 
         rest = {name: value for name, value in vars(self).items() if name not in _ARRAYS}
@@ -152,13 +197,19 @@ class Tableaux:
 
     @classmethod
     def from_dataset(cls, dataset: xr.Dataset) -> Self:
-        def tuples(value: Any) -> Any:
-            return tuple(map(tuples, value)) if isinstance(value, list) else value
+        """The tableaux of a saved fit.
 
-        rest = {name: tuples(value) for name, value in json.loads(dataset.attrs["labels"]).items()}
-        rest |= {name: dataset[name].values for name in _ARRAYS}
-        rest["simulated"] = rest.pop("generated")
-        return cls(**rest)
+        Parameters
+        ----------
+        dataset
+            What `to_dataset` gave.
+        """
+        fields = json.loads(dataset.attrs["labels"])
+        fields["simulated"] = fields.pop("generated")
+        fields["fixed_rankings"] = [tuple(pair) for pair in fields["fixed_rankings"]]
+        fields |= {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
+        fields |= {name: dataset[name].values for name in _ARRAYS}
+        return cls(**fields)
 
     def table(self) -> pd.DataFrame:
         """A row for each candidate: input, output, frequency, and a column for each constraint."""
