@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 
 import wugless as wl
-from wugless.learners import expected_paradigms, map_paradigms
-from wugless.learners.paradigms import similarity
+from wugless.learners import expected_paradigms, map_paradigms, similarity
 from wugless.learners.paradigms.learner import prior_counts
 
 STEMS = ["dʲ", "dʲ", "tʲ", "zʲ", "sʲ", "mʲ", "class 7"]

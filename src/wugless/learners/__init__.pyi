@@ -1,6 +1,6 @@
 from .choices import forecast as forecast
-from .gla.grammar import ConstraintGrammar as ConstraintGrammar
 from .gla.learner import GLA as GLA
+from .gla.learner import ConstraintGrammar as ConstraintGrammar
 from .gla.training import Training as Training
 from .grammar import Grammar as Grammar
 from .grammar import PairLearner as PairLearner

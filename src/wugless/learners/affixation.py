@@ -52,8 +52,9 @@ class Affixation:
         self.forms = []
         boundaries = pairs.boundaries or [None] * len(pairs)
         for (source, product), change, at in zip(words, changes, boundaries, strict=True):
-            length = None if at is None else at if self.prefixing else len(product) - at
-            if length is not None:
+            length = None
+            if at is not None:
+                length = at if self.prefixing else len(product) - at
                 self._marked.setdefault(change, length)
             self.forms.append(self.split(source, product, length))
         self.affixes = Counter(form.affix for form in self.forms)
@@ -93,7 +94,9 @@ class Affixation:
     def label(self, affix: Word) -> str:
         """As in -ik, re- or ∅."""
         text = "".join(self.turn(affix))
-        return "∅" if not text else f"{text}-" if self.prefixing else f"-{text}"
+        if not text:
+            return "∅"
+        return f"{text}-" if self.prefixing else f"-{text}"
 
     def candidates(self, word: Word) -> list[Form]:
         """Each affix on the unchanged word, and with each stem change that it is seen with.
@@ -101,7 +104,8 @@ class Affixation:
         If an affix changes final segments but was never seen to change this one, the segment
         changes as it does before other affixes, or else like the most similar one that does.
         """
-        base, forms = self.turn(word), []
+        base = self.turn(word)
+        forms = []
         for affix, changes in self.changes.items():
             stems = [base]
             for start in range(len(base)):

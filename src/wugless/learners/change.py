@@ -20,7 +20,8 @@ class Change(NamedTuple):
 
 def shared_start(one: Word, other: Word) -> int:
     """The length of the longest common prefix."""
-    n, most = 0, min(len(one), len(other))
+    n = 0
+    most = min(len(one), len(other))
     while n < most and one[n] == other[n]:
         n += 1
     return n
@@ -34,11 +35,13 @@ def parse(source: Word, product: Word) -> tuple[Change, int]:
     """
     start = shared_start(source, product)
     end = shared_start(source[start:][::-1], product[start:][::-1])
+    kind: Kind = "prefix" if end else "suffix"
     if start and end:
         tail = shared_start(source[::-1], product[::-1])
-        if not shared_start(source[:-tail], product[:-tail]):
-            start, end = 0, tail
-    kind: Kind = "suffix" if not end else "internal" if start else "prefix"
-    return Change(
-        source[start : len(source) - end], product[start : len(product) - end], kind
-    ), start
+        if shared_start(source[:-tail], product[:-tail]):
+            kind = "internal"
+        else:
+            return Change(source[:-tail], product[:-tail], "prefix"), 0
+    old = source[start : len(source) - end]
+    new = product[start : len(product) - end]
+    return Change(old, new, kind), start

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from wugless.data.experiments.design import Design
 from wugless.data.experiments.forecast import Forecast
@@ -15,9 +14,10 @@ from wugless.data.experiments.responses import Response, code_responses
 from wugless.data.experiments.trials import Trials
 from wugless.errors import InputError
 from wugless.learners.grammar import PairLearner
-from wugless.numerics import Floats
+from wugless.numerics import Floats, Ints
 
-_KNOWN: WeakKeyDictionary[Design, list[tuple[Any, Floats]]] = WeakKeyDictionary()
+# By design: each learner and seed, with its result. A list, since a GLA cannot be hashed.
+_KNOWN = WeakKeyDictionary[Design, list[tuple[tuple[PairLearner, int], Floats]]]()
 
 
 def choice_probabilities(learner: PairLearner, design: Design, *, seed: int = 0) -> Floats:
@@ -34,13 +34,11 @@ def choice_probabilities(learner: PairLearner, design: Design, *, seed: int = 0)
     chances = np.zeros((len(design.languages), len(design.items), len(column)))
     for own, pairs in zip(chances, design.languages.values(), strict=True):
         offered = learner.learn(pairs, seed=seed).distributions(design.words, retrieve=False)
-        rows = [
-            (i, output, p) for i, options in enumerate(offered) for output, p in options.items()
-        ]
-        coded = code_responses([design.words[i] for i, _, _ in rows], [o for _, o, _ in rows])
-        for (i, _, p), response in zip(rows, coded, strict=True):
+        rows = [(i, output) for i, options in enumerate(offered) for output in options]
+        coded = code_responses([design.words[i] for i, _ in rows], [output for _, output in rows])
+        for (i, output), response in zip(rows, coded, strict=True):
             if response in column:
-                own[i, column[response]] += p
+                own[i, column[response]] += offered[i][output]
     chances[chances.sum(-1) == 0] = 1
     chances /= chances.sum(-1, keepdims=True)
     chances.flags.writeable = False
@@ -50,9 +48,8 @@ def choice_probabilities(learner: PairLearner, design: Design, *, seed: int = 0)
 
 def bias_codes(candidates: Sequence[Response]) -> Floats:
     """2 × candidate: whether it has the first suffix, and whether it is palatalized."""
-    return np.array(
-        [(c.suffix == candidates[0].suffix, c.palatalized) for c in candidates], float
-    ).T
+    codes = [(suffix == candidates[0].suffix, palatalized) for suffix, palatalized in candidates]
+    return np.array(codes, float).T
 
 
 def respond(
@@ -68,21 +65,34 @@ def respond(
     return (1 - lapse) * weights / weights.sum(-1, keepdims=True) + lapse / grammar.shape[-1]
 
 
-def locate(trials: Trials, design: Design) -> NDArray[np.int64]:
+def locate(trials: Trials, design: Design) -> Ints:
     """3 × trial: the language, item and candidate. The last is −1 for an untaught suffix."""
-    frame, places = trials.frame, []
+    places = []
     for name, labels in (("language", design.languages), ("item", design.items)):
-        places.append(at := pd.Index(list(labels)).get_indexer(frame[name]))
+        at = pd.Index(list(labels)).get_indexer(trials.frame[name])
+        places.append(at)
         if (at < 0).any():
-            label = frame[name].iloc[at.argmin()]
+            label = trials.frame[name].iloc[at.argmin()]
             raise InputError(f"{trials.source} has the {name} '{label}', which the design lacks.")
     return np.array([*places, trials.chosen(design.candidates)])
 
 
 def forecast(trials: Trials, learner: PairLearner, designs: Sequence[Design]) -> Forecast:
-    """The trials with the learner's probabilities, averaged over designs that differ in stems."""
+    """Set a learner's probabilities beside each trial, as the data of the model `Responding`.
+
+    Parameters
+    ----------
+    trials
+        The subjects' responses. Those with a suffix that was not taught are left out.
+    learner
+        It is taught each language and tested on each item.
+    designs
+        One design, or several that differ only in their stems, as from `designs_of`. The
+        probabilities are averaged over them.
+    """
     language, item, chosen = locate(trials, designs[0])
-    kept, candidates = chosen >= 0, designs[0].candidates
+    kept = chosen >= 0
+    candidates = designs[0].candidates
     if 2 * kept.sum() < len(kept):
         taught = ", ".join(candidate.suffix for candidate in candidates[::2])
         raise InputError(

@@ -9,6 +9,5 @@ _FAITHFULNESS = re.compile(r"(ident|id\b|max|dep|faith)", re.IGNORECASE)
 
 def faithfulness(tableaux: Tableaux) -> tuple[bool, ...]:
     """For each constraint: what the source says, or else what the start of its name does."""
-    return tableaux.faithfulness or tuple(
-        bool(_FAITHFULNESS.match(n)) for n in tableaux.constraints
-    )
+    by_name = tuple(bool(_FAITHFULNESS.match(name)) for name in tableaux.constraints)
+    return tableaux.faithfulness or by_name

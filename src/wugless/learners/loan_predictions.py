@@ -13,8 +13,20 @@ _LEXICONS = {"verb": "russian-denominal-verbs", "noun": "russian-diminutives"}
 
 
 def with_predictions(loans: LoanCounts, learner: PairLearner, *, seed: int = 0) -> LoanCounts:
-    """The counts, with the learner's chance of palatalizing each word as its `prediction`."""
-    words, parts = loans.words, []
+    """The counts, with a learner's chance of palatalizing each word as its `prediction`.
+
+    Parameters
+    ----------
+    loans
+        Counts of Russian verbs and nouns.
+    learner
+        It learns the embedded lexicon of denominal verbs for the verbs, and that of diminutives
+        for the nouns.
+    seed
+        For a learner that draws at random.
+    """
+    words = loans.words
+    parts = []
     for name, stems in words[words["alternates"]].groupby("word_class")["stem"]:
         if name not in _LEXICONS:
             raise InputError(

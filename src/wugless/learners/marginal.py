@@ -18,14 +18,33 @@ TEMPERATURE_PRIOR = 1.0  # temperature ~ LogNormal(0, 1)
 _NODES = 21
 _BOX = ((-14.0, 5.0), (-5.0, 5.0))  # of logit lapse and log temperature
 _NEGLIGIBLE = 12  # log-density below the peak
+_FILLED = 0.6  # the share of each side of the grid that the posterior must span
 
 
 def evidence(trials: Trials, learners: Mapping[str, PairLearner], design: Design) -> pd.DataFrame:
-    """A row for each learner, in the order given, with all subjects taken to be alike.
+    """How well each learner explains some trials, with all subjects taken to be alike.
 
-    `log_marginal` is the log-likelihood with the lapse rate and temperature integrated out over
-    their priors. `log_likelihood`, `lapse` and `temperature` are at the posterior's mode.
-    Responses with an untaught suffix are left out for every learner.
+    If a learner gives candidate c of C the probability g(c), a subject chooses it with
+
+        P(c) = (1 − lapse) · g(c)^(1/temperature)/Z + lapse/C
+
+    where Z makes the first term's shares add up to 1. The priors are lapse ~ Beta(1, 9) and
+    temperature ~ LogNormal(0, 1). Both are integrated out on a grid, with no MCMC.
+
+    Parameters
+    ----------
+    trials
+        The responses. Those with an untaught suffix are left out for every learner.
+    learners
+        The learners by name, as from `named_learners`.
+    design
+        What each language's subjects were taught, and tested on.
+
+    Returns
+    -------
+    DataFrame
+        A row for each learner, in the order given. `log_marginal` is the log marginal likelihood.
+        `log_likelihood`, `lapse` and `temperature` are at the posterior's mode.
     """
     places = locate(trials, design)
     counts = np.zeros((len(design.languages), len(design.items), len(design.candidates)))
@@ -44,7 +63,8 @@ def _integrate(grammar: Floats, counts: Floats) -> dict[str, float]:
     box = np.array(_BOX)
     while True:
         (x, y), steps = np.linspace(box[:, 0], box[:, 1], _NODES, axis=1, retstep=True)
-        lapse, temperature = expit(x), np.exp(y)
+        lapse = expit(x)
+        temperature = np.exp(y)
         chances = respond(distinct, lapse[:, None, None, None], temperature[:, None, None])
         fit = np.log(chances).reshape(_NODES, _NODES, -1) @ pooled.ravel()
         density = (
@@ -55,7 +75,7 @@ def _integrate(grammar: Floats, counts: Floats) -> dict[str, float]:
         )
         i, j = np.nonzero(density > density.max() - _NEGLIGIBLE)
         kept = np.array([x[[i.min(), i.max()]], y[[j.min(), j.max()]]]) + np.outer(steps, [-1, 1])
-        if (np.diff(kept) > 0.6 * np.diff(box)).all():
+        if (np.diff(kept) > _FILLED * np.diff(box)).all():
             break
         box = np.clip(kept, box[:, :1], box[:, 1:])
     a, b = np.unravel_index(density.argmax(), density.shape)

@@ -16,7 +16,21 @@ RIVALS = ("mgl", "schemas", "harmonic-grammar")
 def named_learners(
     names: Iterable[str] = RIVALS, constraints: Sequence[Constraint] | str | None = "general"
 ) -> dict[str, PairLearner]:
-    """`constraints` are for the last two: by default those of the paper's Tables 2–3."""
+    """Learners by the names that commands use.
+
+    Parameters
+    ----------
+    names
+        Any of "mgl", "mgl-summed", "mgl-two-stages", "schemas", "conditional-schemas",
+        "harmonic-grammar" and "gla".
+    constraints
+        For the last two, as in `GLA`. By default, those of Tables 2–3 of Kapatsinski (2010).
+
+    Returns
+    -------
+    dict
+        Each learner by its name in lower case, in the order given.
+    """
     known: dict[str, PairLearner] = {
         "mgl": MGL(),
         "mgl-summed": MGL(choice="summed"),
@@ -27,6 +41,7 @@ def named_learners(
         "gla": GLA(constraints=constraints, decision="hg", choice="harmony", temperature=2),
     }
     wanted = [name.lower() for name in names]
-    if odd := [name for name in wanted if name not in known]:
-        raise unknown("learner", odd[0], known)
+    for name in wanted:
+        if name not in known:
+            raise unknown("learner", name, known)
     return {name: known[name] for name in wanted}

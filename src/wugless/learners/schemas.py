@@ -14,7 +14,7 @@ from wugless.data.phonology.segments import UNSPECIFIED, Word
 from wugless.data.tables.table import TableSource
 from wugless.errors import InputError
 from wugless.learners.affixation import Form
-from wugless.learners.grammar import Distribution, Grammar, check_temperature, normalized
+from wugless.learners.grammar import Details, Distribution, Grammar, check_temperature, normalized
 
 type Setting = tuple[int, ...]  # the context features of the penultimate segment; () is any
 
@@ -25,16 +25,28 @@ class Schemas:
 
     An affix s has a schema 'ends in E + s' for the stem endings E that it brings about, such as
     {tʃ, dʒ}i, and the general schema 'ends in s'. N(schema) counts the outputs for which it is
-    the most specific one. The paper gives no formula for the choice; this is ours:
+    the most specific one. Kapatsinski (2010) gives no formula for the choice; this is ours:
 
         support(candidate) = N(its schema) · u(x)^uniformity
 
     where u = 1 for an unchanged stem. For a change to the final segment x, u(x) = r(x)/r(X), at
     most 1: r = (changed + ½)/(words + 1), and X pools the segments seen to change.
 
-    `conditional` schemas ('if it ends in s, then E comes before') only divide an affix's share
-    among stems. That share is then (n(x, s) + N(s)/N)/(n(x) + 1), from words that end in x.
-    `context` names features of the penultimate segment; schemas are counted within its values.
+    Parameters
+    ----------
+    conditional
+        If true, schemas ('if it ends in s, then E comes before') only divide an affix's share among
+        stems. That share is then (n(x, s) + N(s)/N)/(n(x) + 1), from words that end in x.
+    uniformity
+        The power on u. With 0, every consonant changes alike.
+    context
+        Features of the penultimate segment. Schemas are counted within each of their values.
+    temperature
+        An output's probability is proportional to support^(1/temperature).
+
+    References
+    ----------
+    Bybee (1985, 2001), as applied by Kapatsinski (2010), Laboratory Phonology 1, §4.1.
     """
 
     conditional: bool = False
@@ -48,6 +60,15 @@ class Schemas:
         check_temperature(self.temperature)
 
     def learn(self, pairs: Pairs | TableSource, *, seed: int | None = None) -> SchemaGrammar:
+        """Count the schemas in some pairs.
+
+        Parameters
+        ----------
+        pairs
+            `Pairs`, or a file or DataFrame of them.
+        seed
+            Ignored, since nothing is drawn at random.
+        """
         return SchemaGrammar(as_pairs(pairs), self)
 
 
@@ -59,7 +80,15 @@ class Schema(NamedTuple):
 
 
 class SchemaGrammar(Grammar):
-    """Counted schemas. `predict` adds each output's `support` and `schema`."""
+    """Counted schemas. `predict` adds each output's `support` and `schema`.
+
+    Parameters
+    ----------
+    pairs
+        The words to learn from.
+    learner
+        The settings.
+    """
 
     def __init__(self, pairs: Pairs, learner: Schemas) -> None:
         super().__init__(pairs, learner.temperature)
@@ -67,11 +96,9 @@ class SchemaGrammar(Grammar):
         self._context = [pairs.features.index(name) for name in learner.context]
         self._specific: dict[tuple[Word, Word], Schema] = {}
         for affix, changes in self.affixation.changes.items():
-            made = sorted(
-                {(len(old) == len(new) == 1, new) for old in changes for new in changes[old]}
-            )
-            finals = Schema(tuple(new for single, new in made if single), affix)
-            for single, new in made:
+            made = {(len(old) == len(new) == 1, new) for old in changes for new in changes[old]}
+            finals = Schema(tuple(new for single, new in sorted(made) if single), affix)
+            for single, new in sorted(made):
                 self._specific[new, affix] = finals if single else Schema((new,), affix)
         forms = self.affixation.forms
         self._counts: dict[Setting, Counter[Schema]] = defaultdict(Counter)
@@ -85,7 +112,13 @@ class SchemaGrammar(Grammar):
         self._usual_rate = (self._changed.total() + 0.5) / (changeable + 1)
 
     def yielding(self, final: str) -> float:
-        """u(x): how readily a final segment gives way. An unseen one acts like the nearest seen."""
+        """u(x): how readily a final segment gives way, from 0 to 1.
+
+        Parameters
+        ----------
+        final
+            The segment x. One that ends no known word acts like the nearest that does.
+        """
         final = self._seen(final)
         rate = (self._changed[final] + 0.5) / (self._affixes[final].total() + 1)
         return min(1.0, rate / self._usual_rate)
@@ -100,16 +133,11 @@ class SchemaGrammar(Grammar):
             totals: Counter[Word] = Counter()
             for schema, count in counts.items():
                 totals[schema.affix] += count
-            rows += [
-                (
-                    self._write(s),
-                    self._describe(setting),
-                    self.affixation.label(s.affix),
-                    n,
-                    n / totals[s.affix],
-                )
-                for s, n in counts.most_common()
-            ]
+            context = self._describe(setting)
+            for schema, count in counts.most_common():
+                affix = self.affixation.label(schema.affix)
+                share = count / totals[schema.affix]
+                rows.append((self._write(schema), context, affix, count, share))
         columns = ["schema", "context", "affix", "types", "share"]
         return self.labelled(pd.DataFrame(rows, columns=columns))
 
@@ -121,7 +149,7 @@ class SchemaGrammar(Grammar):
         frame = pd.DataFrame(rows, columns=["segment", "words", "changed", "yielding"])
         return self.labelled(frame.sort_values("yielding", ascending=False, ignore_index=True))
 
-    def _details(self, words: Sequence[Word]) -> list[dict[Word, dict[str, object]]]:
+    def _details(self, words: Sequence[Word]) -> list[Details]:
         return [
             {o: {"support": s, "schema": self._write(schema)} for o, (s, schema) in rivals.items()}
             for rivals in map(self._rivals, words)
@@ -142,20 +170,22 @@ class SchemaGrammar(Grammar):
                 if len(form.endings[0]) == 1:
                     support *= self.yielding(final) ** self.learner.uniformity
             if support:
-                by_affix[form.affix][output := self.affixation.join(form)] = support
+                output = self.affixation.join(form)
+                by_affix[form.affix][output] = support
                 schemas[output] = schema
         if self.learner.conditional:
-            own, overall = self._affixes[self._seen(final)], self.affixation.affixes
+            own = self._affixes[self._seen(final)]
+            overall = self.affixation.affixes
             for affix, stems in by_affix.items():
                 share = (own[affix] + overall[affix] / len(self.pairs)) / (own.total() + 1)
                 by_affix[affix] = {output: share * p for output, p in normalized(stems).items()}
         return {o: (s, schemas[o]) for stems in by_affix.values() for o, s in stems.items()}
 
     def _schema(self, form: Form) -> Schema:
-        keys = ((form.stem[start:], form.affix) for start in range(len(form.stem) + 1))
-        return next(
-            (self._specific[k] for k in keys if k in self._specific), Schema((), form.affix)
-        )
+        for start in range(len(form.stem) + 1):
+            if (form.stem[start:], form.affix) in self._specific:
+                return self._specific[form.stem[start:], form.affix]
+        return Schema((), form.affix)
 
     def _seen(self, final: str) -> str:
         if final in self._affixes:
@@ -168,9 +198,11 @@ class SchemaGrammar(Grammar):
         return tuple(self.pairs.features.values[form.base[-2]][f] for f in self._context)
 
     def _describe(self, setting: Setting) -> str:
-        values = zip(self._context, setting, strict=False)
+        if not setting:
+            return "any"
+        values = zip(self._context, setting, strict=True)
         terms = [self.pairs.features.term(f, v, v) for f, v in values if v != UNSPECIFIED]
-        return "any" if not setting else f"[{', '.join(terms)}]" if terms else "unspecified"
+        return f"[{', '.join(terms)}]" if terms else "unspecified"
 
     def _write(self, schema: Schema) -> str:
         turn = self.affixation.turn

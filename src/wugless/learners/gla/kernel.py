@@ -1,6 +1,7 @@
 """The compiled loops: evaluating a tableau with noise, and learning from errors."""
 
 from collections import defaultdict
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +12,14 @@ from wugless.numerics import Floats, Ints
 
 DECISIONS = ("ot", "hg", "linear-ot", "positive-hg", "maxent")
 UPDATES = ("symmetric-all", "weighted-uncancelled", "demotion-only")
-OT, HG, LINEAR_OT, POSITIVE_HG, MAXENT = range(5)
-SYMMETRIC_ALL, WEIGHTED_UNCANCELLED, DEMOTION_ONLY = range(3)
+OT = DECISIONS.index("ot")
+MAXENT = DECISIONS.index("maxent")
+SYMMETRIC_ALL = UPDATES.index("symmetric-all")
+DEMOTION_ONLY = UPDATES.index("demotion-only")
+LEAST_WEIGHTS = (-np.inf, -np.inf, 0.0, 1.0, -np.inf)  # by decision: a lower weight counts as this
+_ALL_DRAWS = 100_000  # evaluations shared among the tableaux, to estimate probabilities
+_FEWEST_DRAWS = 1_000
+_MOST_DRAWS = 10_000
 BITS = 63  # a tableau with more candidates is evaluated without bit sets
 
 
@@ -32,27 +39,27 @@ class Packed(NamedTuple):
 
 
 def pack(tableaux: Tableaux) -> Packed:
-    layout, active, marks = [], [], []
+    layout = []
+    active: list[int] = []
+    marks: list[float] = []
     first_tier: list[int] = []
     tiers: list[int] = []
-    a = m = 0
     for span in tableaux.spans():
         block = tableaux.violations[span]
         deciding = np.flatnonzero((block != block[0]).any(axis=0))
-        layout.append((len(block), len(deciding), a, m))
-        active.append(deciding)
-        marks.append(block[:, deciding].T.ravel())
+        layout.append((len(block), len(deciding), len(active), len(marks)))
+        active += deciding.tolist()
+        marks += block[:, deciding].T.ravel().tolist()
         for column in block[:BITS, deciding].T.tolist():
             sets: dict[float, int] = defaultdict(int)
             for j, mark in enumerate(column):
                 sets[mark] |= 1 << j
             first_tier.append(len(tiers))
             tiers += [sets[mark] for mark in sorted(sets)]
-        a, m = a + len(deciding), m + len(marks[-1])
     return Packed(
         np.array(layout),
-        np.concatenate(active),
-        np.concatenate(marks),
+        np.array(active, np.int64),
+        np.array(marks, float),
         np.array(first_tier, np.int64),
         np.array(tiers, np.int64),
     )
@@ -60,8 +67,10 @@ def pack(tableaux: Tableaux) -> Packed:
 
 def alias_table(weights: Floats) -> tuple[Floats, Ints]:
     """Walker's tables: pick i evenly, and keep it with chance keep[i], or else take other[i]."""
-    keep, other = weights / weights.mean(), np.arange(len(weights))
-    small, large = list(np.flatnonzero(keep < 1)), list(np.flatnonzero(keep >= 1))
+    keep = weights / weights.mean()
+    other = np.arange(len(weights))
+    small = list(np.flatnonzero(keep < 1))
+    large = list(np.flatnonzero(keep >= 1))
     while small and large:
         i = small.pop()
         other[i] = large[-1]
@@ -102,26 +111,35 @@ def run(
     changes `weights`, and `squares` sums each constraint's squared steps. This is one function
     because passing arrays between compiled functions would cost more than an evaluation.
     """
-    noisy, used = np.empty(len(weights)), np.empty(len(weights))
-    score, alive = np.empty(len(wins)), np.empty(len(wins), np.int64)
+    noisy = np.empty(len(weights))
+    used = np.empty(len(weights))
+    score = np.empty(len(wins))
+    alive = np.empty(len(wins), np.int64)
+    floor = LEAST_WEIGHTS[decision]
     order = np.empty(len(weights), np.int64)
     for _ in range(data):
         spot = rng.random() * len(keep)
         pair = int(spot)
         pair = pair if spot - pair < keep[pair] else other[pair]
-        t, adult = tableau_of[pair], adult_of[pair]
-        n, k, a, m = layout[t, 0], layout[t, 1], layout[t, 2], layout[t, 3]
+        t = tableau_of[pair]
+        adult = adult_of[pair]
+        n = layout[t, 0]  # candidates
+        k = layout[t, 1]  # constraints
+        a = layout[t, 2]  # where they start in `active`
+        m = layout[t, 3]  # and in `marks`
         for _ in range(chews):
             for c in range(k):
                 noisy[c] = weights[active[a + c]]
                 if noise:
                     noisy[c] += noise * rng.standard_normal()
 
-            left, strict = n, False
+            left = n
+            strict = False
             if decision == OT and n <= BITS:
                 ranks = 0
                 for c in range(k):  # ranking by counting has no branches to mispredict
-                    rank, value = 0, noisy[c]
+                    rank = 0
+                    value = noisy[c]
                     for d in range(np.uint64(k)):
                         rank += noisy[d] > value
                     order[rank] = c
@@ -158,7 +176,8 @@ def run(
                             used[c] = -np.inf
                             for j in range(left):
                                 score[j] += marks[m + c * n + alive[j]]
-                    least, survivors = np.inf, 0
+                    least = np.inf
+                    survivors = 0
                     for j in range(left):
                         least = min(least, score[j])
                     for j in range(left):
@@ -166,17 +185,16 @@ def run(
                         survivors += score[j] == least
                     left = survivors
             else:
-                floor = (
-                    0.0 if decision == LINEAR_OT else 1.0 if decision == POSITIVE_HG else -np.inf
-                )
                 for j in range(n):
                     # Gumbel noise makes the least score a draw from exp(harmony).
                     score[j] = np.log(rng.standard_exponential()) if decision == MAXENT else 0.0
                 for c in range(k):
-                    weight, row = max(noisy[c], floor), np.uint64(m + c * n)
+                    weight = max(noisy[c], floor)
+                    row = np.uint64(m + c * n)
                     for i in range(np.uint64(n)):
                         score[i] += weight * marks[row + np.uint64(i)]
-                least, left = np.inf, 0
+                least = np.inf
+                left = 0
                 for j in range(n):
                     least = min(least, score[j])
                 for j in range(n):
@@ -200,7 +218,8 @@ def run(
                 if update == DEMOTION_ONLY:
                     up = 0.0
                 elif rising:
-                    up, down = up / rising, down / max(falling, 1)
+                    up /= rising
+                    down /= max(falling, 1)
                 else:
                     up = down = 0.0
             for c in range(k):
@@ -226,17 +245,11 @@ class Engine:
     """Tableaux, packed once for any number of runs."""
 
     def __init__(self, tableaux: Tableaux, decision: str) -> None:
-        self.tableaux, self.packed = tableaux, pack(tableaux)
+        self.tableaux = tableaux
+        self.packed = pack(tableaux)
         self.decision = DECISIONS.index(decision)
-        attested = np.flatnonzero(tableaux.frequencies)
-        owners = tableaux.owners[attested]
-        self._pairs = (owners, attested - tableaux.starts[owners])
-        self._alias = (
-            alias_table(tableaux.frequencies[attested]) if len(attested) else (np.ones(0), attested)
-        )
-        self._plasticities = np.array(
-            tableaux.plasticities or [1] * len(tableaux.constraints), float
-        )
+        plasticities = tableaux.plasticities or [1] * len(tableaux.constraints)
+        self._plasticities = np.array(plasticities, float)
         self._fixed = np.array(tableaux.fixed_rankings, np.int64).reshape(-1, 2)
         self._widest = int(self.packed.layout[:, 0].max())
         # Tableaux with the same violations are sampled once.
@@ -244,10 +257,18 @@ class Engine:
         for t, span in enumerate(tableaux.spans()):
             self._alike.setdefault(tableaux.violations[span].tobytes(), []).append(t)
 
+    @cached_property
+    def _data(self) -> tuple[Ints, Ints, Floats, Ints]:
+        """Each attested candidate's tableau and place in it, and the alias tables to draw one."""
+        attested = np.flatnonzero(self.tableaux.frequencies)
+        owners = self.tableaux.owners[attested]
+        places = attested - self.tableaux.starts[owners]
+        return owners, places, *alias_table(self.tableaux.frequencies[attested])
+
     @property
     def draws(self) -> int:
         """Evaluations of each tableau, in each run, from which probabilities are estimated."""
-        return min(max(100_000 // len(self._alike), 1_000), 10_000)
+        return min(max(_ALL_DRAWS // len(self._alike), _FEWEST_DRAWS), _MOST_DRAWS)
 
     def learn(
         self,
@@ -264,22 +285,23 @@ class Engine:
         """Change `weights` in place, and return each constraint's sum of squared steps."""
         squares = np.zeros(len(weights))
         run(
-            rng, *self.packed, weights, self.decision, float(noise), data, *self._pairs,
-            *self._alias, chews, float(plasticity), float(spreading), UPDATES.index(update),
+            rng, *self.packed, weights, self.decision, float(noise), data, *self._data,
+            chews, float(plasticity), float(spreading), UPDATES.index(update),
             self._plasticities, self._fixed, squares, np.zeros(self._widest, np.int64),
         )  # fmt: skip
         return squares
 
     def shares(self, rng: np.random.Generator, weights: Floats, noise: float) -> Floats:
         """How often each candidate wins its tableau in `draws` evaluations."""
-        shares, draws = np.empty(len(self.tableaux.outputs)), self.draws
-        zero, one, unused = np.zeros(1, np.int64), np.ones(1), np.zeros(len(weights))
+        shares = np.empty(len(self.tableaux.outputs))
+        zero = np.zeros(1, np.int64)
+        unused = np.zeros(len(weights))
         for alike in self._alike.values():
+            always_this = zero + alike[0], zero, np.ones(1), zero  # in place of `_data`
             wins = np.zeros(self.packed.layout[alike[0], 0], np.int64)
             run(
-                rng, *self.packed, weights, self.decision, float(noise), draws, zero + alike[0],
-                zero, one, zero, 1, 0.0, 0.0, SYMMETRIC_ALL, self._plasticities, self._fixed,
-                unused, wins,
+                rng, *self.packed, weights, self.decision, float(noise), self.draws, *always_this,
+                1, 0.0, 0.0, SYMMETRIC_ALL, self._plasticities, self._fixed, unused, wins,
             )  # fmt: skip
-            shares[self.tableaux.starts[alike][:, None] + np.arange(len(wins))] = wins / draws
+            shares[self.tableaux.starts[alike][:, None] + np.arange(len(wins))] = wins / self.draws
         return shares

@@ -1,4 +1,4 @@
-"""The algorithm's settings, and learning from tableaux or from pairs."""
+"""The algorithm's settings, and the grammar that it learns from pairs."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -11,18 +11,19 @@ from joblib import Parallel, delayed
 
 from wugless.data.pairs.pairs import Pairs
 from wugless.data.pairs.reading import as_pairs
-from wugless.data.tableaux.constraints import Constraint
+from wugless.data.phonology.segments import Word
+from wugless.data.tableaux.constraints import Constraint, make_tableaux
 from wugless.data.tableaux.palatalization import CONSTRAINT_SETS
 from wugless.data.tableaux.reading import read_tableaux
 from wugless.data.tableaux.tableaux import Tableaux
 from wugless.data.tables.table import TableSource
 from wugless.errors import InputError, unknown
+from wugless.learners.affixation import Affixation
 from wugless.learners.constraint_kinds import faithfulness
-from wugless.learners.gla.grammar import ConstraintGrammar
 from wugless.learners.gla.kernel import DECISIONS, UPDATES, Engine
 from wugless.learners.gla.stages import Stages, suffixes_of
-from wugless.learners.gla.training import Training
-from wugless.learners.grammar import check_temperature
+from wugless.learners.gla.training import Training, harmonies
+from wugless.learners.grammar import Details, Distribution, Grammar, check_temperature
 from wugless.numerics import Floats
 from wugless.seeds import resolve_seed
 
@@ -35,19 +36,42 @@ MAX_DATA = 10**11
 class GLA:
     """The Gradual Learning Algorithm, with Praat's settings and defaults.
 
-    For each datum, Gaussian `noise` is added to the weights and a winner is chosen by `decision`
-    (default: the tableaux' own, or else stochastic OT). After an error, the constraints that
-    prefer the datum rise and those that prefer the winner fall, by a step drawn around the
-    plasticity; outside OT, times the difference in violations. There are `replications` data at
-    each of `plasticities` plasticities, which start at `plasticity` and shrink by `decrement`.
+    For each datum, noise is added to the weights and a winner is chosen. After an error, the
+    constraints that prefer the datum rise and those that prefer the winner fall, by a step drawn
+    around the plasticity; outside OT, times the difference in violations.
 
-    Weights start at their entry in `initial_weights`, else `faithfulness` for such constraints,
-    else `initial`, else the tableaux' own, else 100.
-
-    To `learn` from pairs it uses `constraints`: a sequence, the name of an embedded set, or by
-    default *affix, *segment + affix for each segment seen to change, and Ident for each final
-    segment. That grammar chooses outputs by noisy evaluation, or with `choice="harmony"` in
-    proportion to exp(harmony/temperature).
+    Parameters
+    ----------
+    decision
+        How the winner is chosen: "ot", "hg", "linear-ot", "positive-hg" or "maxent". By default
+        the tableaux' own way, or else stochastic OT.
+    noise, test_noise
+        The standard deviation of the Gaussian noise in learning, and in predicting if it differs.
+    update
+        "symmetric-all", "weighted-uncancelled", or for OT "demotion-only".
+    plasticity, decrement
+        The first plasticity, and the factor to each next one.
+    plasticities, replications
+        The number of plasticities, and of data at each.
+    spreading
+        The standard deviation of a step, relative to the plasticity.
+    chews
+        How many times each datum is used.
+    honour_rankings
+        Whether to keep the tableaux' fixed rankings.
+    initial, faithfulness, initial_weights
+        A weight starts at its entry in `initial_weights`, else at `faithfulness` if it is such a
+        constraint, else at `initial`, else at the tableaux' own weight, else at 100.
+    stages, suffixes
+        With 2 stages, one copy of the constraints chooses the affix and another the stem. To
+        `train` so, `suffixes` names those that candidates end in, unless the tableaux do.
+    constraints
+        For learning from pairs: a sequence of `Constraint`, or one of the embedded sets "general",
+        "specific" and "harmony". The default is *affix, *segment + affix for each segment seen to
+        change, and Ident for each final segment.
+    choice, temperature
+        A grammar learned from pairs chooses outputs by evaluation with "noise", and raises their
+        shares to the power 1/temperature; or by "harmony", ∝ exp(harmony/temperature).
 
     References
     ----------
@@ -93,7 +117,8 @@ class GLA:
             ("plasticities", 1, 40),
             ("chews", 1, 1000),
         ):
-            if (number := getattr(self, name)) is not None and not low <= number <= high:
+            number = getattr(self, name)
+            if number is not None and not low <= number <= high:
                 raise InputError(f"The {name} must be from {low:g} to {high:g}, not {number}.")
         starts = [self.initial or 0, self.faithfulness or 0, *self.initial_weights.values()]
         if not all(map(math.isfinite, starts)):
@@ -110,7 +135,19 @@ class GLA:
         runs: int = 1,
         jobs: int | None = 1,
     ) -> ConstraintGrammar:
-        """Learn from pairs: one speaker, or the average of several `runs`."""
+        """Learn from pairs a grammar that can judge any word.
+
+        Parameters
+        ----------
+        pairs
+            `Pairs`, or a file or DataFrame of them.
+        seed
+            It fixes the result. Without one, a fresh one is drawn and kept in ``training.seed``.
+        runs
+            The number of speakers whose predictions are averaged.
+        jobs
+            The number of runs at once; None for one on each core.
+        """
         return ConstraintGrammar(as_pairs(pairs), self, runs, resolve_seed(seed), jobs)
 
     @property
@@ -127,15 +164,27 @@ class GLA:
         jobs: int | None = 1,
         stages: Stages | None = None,
     ) -> Training:
-        """Learn from tableaux, `runs` times over. The result does not depend on `jobs`.
+        """Learn from tableaux, several times over.
 
-        `stages` is for a caller that has already divided the candidates by affix.
+        Parameters
+        ----------
+        tableaux
+            `Tableaux`, or a file or DataFrame of them.
+        runs
+            The number of independent learners.
+        seed
+            It fixes the result, whatever the `jobs`. Without one, a fresh one is drawn and kept.
+        jobs
+            The number of runs at once; None for one on each core.
+        stages
+            For a caller that has already divided the candidates by affix.
         """
         if not isinstance(tableaux, Tableaux):
             tableaux = read_tableaux(tableaux)
         if stages is None and self.stages == 2:
             stages = Stages.two(tableaux, suffixes_of(tableaux, self.suffixes or tableaux.suffixes))
-        stages, seed = stages or Stages.one(tableaux), resolve_seed(seed)
+        stages = stages or Stages.one(tableaux)
+        seed = resolve_seed(seed)
         decision = self.decision or tableaux.decision or "ot"
         if not 1 <= runs <= MAX_RUNS:
             raise InputError(f"The runs must be from 1 to {MAX_RUNS:,}, not {runs}.")
@@ -166,19 +215,21 @@ class GLA:
     def _run(
         self, engine: Engine, start: Floats, batches: Floats, rng: np.random.Generator
     ) -> tuple[Floats, ...]:
-        weights, history, squares = start.copy(), [start], []
+        weights = start.copy()
+        history = [start]
+        squares = []
         for level in range(self.plasticities):
             plasticity = self.plasticity * self.decrement**level
             for data in batches:
-                squares.append(
-                    engine.learn(
-                        rng, weights, int(data), noise=self.noise, plasticity=plasticity,
-                        spreading=self.spreading, update=self.update, chews=self.chews,
-                    )
+                steps = engine.learn(
+                    rng, weights, int(data), noise=self.noise, plasticity=plasticity,
+                    spreading=self.spreading, update=self.update, chews=self.chews,
                 )  # fmt: skip
+                squares.append(steps)
                 history.append(weights.copy())
         half = SNAPSHOTS // 2
-        moved, walk = weights - history[-half - 1], np.sqrt(np.sum(squares[-half:], axis=0))
+        moved = weights - history[-half - 1]
+        walk = np.sqrt(np.sum(squares[-half:], axis=0))
         drift = moved / (plasticity * batches[-half:].sum() * self.chews / self.stages)
         shares = engine.shares(rng, weights, self.evaluation_noise)
         return np.array(history), drift, moved / np.where(walk, walk, np.inf), shares
@@ -188,19 +239,113 @@ class GLA:
         for name in self.initial_weights:
             if name not in names:
                 raise unknown("constraint", name, names)
-        faithful = faithfulness(tableaux)
-        if self.faithfulness is not None and not any(faithful):
-            raise InputError(
-                "No constraint's name starts with Ident, Max, Dep or Faith. Set the initial "
-                "weights by name."
-            )
-        options = [
-            (self.initial_weights.get(name), self.faithfulness if kind else None, self.initial, own)
-            for name, kind, own in zip(
-                names, faithful, tableaux.initial or [None] * len(names), strict=True
-            )
-        ]
-        return np.array([next((w for w in row if w is not None), 100) for row in options], float)
+        start = np.array(tableaux.starting_weights, float)
+        if self.initial is not None:
+            start[:] = self.initial
+        if self.faithfulness is not None:
+            faithful = np.array(faithfulness(tableaux), bool)
+            if not faithful.any():
+                raise InputError(
+                    "No constraint's name starts with Ident, Max, Dep or Faith. Set the initial "
+                    "weights by name."
+                )
+            start[faithful] = self.faithfulness
+        for name, weight in self.initial_weights.items():
+            start[names.index(name)] = weight
+        return start
+
+
+class ConstraintGrammar(Grammar):
+    """Weighted constraints that judge the candidates of any word, from `GLA.learn`.
+
+    The candidates are each attested affix, on the unchanged word and with each stem change seen
+    before that affix. `training` has the weights. Outside OT, `predict` adds each `harmony`.
+
+    Parameters
+    ----------
+    pairs
+        The words to learn from.
+    learner
+        The settings.
+    runs, seed, jobs
+        As in `GLA.learn`.
+    """
+
+    def __init__(self, pairs: Pairs, learner: GLA, runs: int, seed: int, jobs: int | None) -> None:
+        # By harmony, each run and stage is tempered before they are combined.
+        super().__init__(pairs, learner.temperature if learner.choice == "noise" else 1.0)
+        self.learner = learner
+        if learner.choice == "harmony" and (learner.decision or "ot") == "ot":
+            raise InputError("Choosing by harmony needs weights: use the decision 'hg'.")
+        if isinstance(learner.constraints, str):
+            self.constraints: Sequence[Constraint] = CONSTRAINT_SETS[learner.constraints]
+        else:
+            self.constraints = learner.constraints or _induced(self.affixation)
+        _, tableaux, stages = self._tableaux(list(self.lexicon), counted=True)
+        self.training = learner.train(tableaux, runs=runs, seed=seed, jobs=jobs, stages=stages)
+
+    def support(self, words: Sequence[Word]) -> list[Distribution]:
+        if not words:
+            return []
+        outputs, _, stages = self._tableaux(list(dict.fromkeys(words)))
+        judged = stages.tableaux
+        training = self.training
+        if self.learner.choice == "harmony":
+            harmony = harmonies(judged, training.final, training.decision)
+            firsts = judged.starts[:-1]
+            best = np.maximum.reduceat(harmony, firsts, axis=1)[:, judged.owners]
+            odds = np.exp((harmony - best) / self.learner.temperature)
+            shares = odds / np.add.reduceat(odds, firsts, axis=1)[:, judged.owners]
+        else:
+            engine = Engine(judged, training.decision)
+            noise = self.learner.evaluation_noise
+            rng = np.random.default_rng(training.seed)
+            shares = np.array([engine.shares(rng, w, noise) for w in training.final])
+        chances = iter(stages.combine(shares).mean(0).tolist())
+        found = {word: {o: next(chances) for o in options} for word, options in outputs.items()}
+        return [{output: p for output, p in found[word].items() if p} for word in words]
+
+    def _details(self, words: Sequence[Word]) -> list[Details]:
+        outputs, _, stages = self._tableaux(list(dict.fromkeys(words)))
+        if self.training.decision == "ot":
+            return [{output: {} for output in outputs[word]} for word in words]
+        harmony = harmonies(stages.tableaux, self.training.final, self.training.decision).mean(0)
+        values = iter(harmony[stages.rows[-1]].tolist())
+        found = {word: {o: next(values) for o in options} for word, options in outputs.items()}
+        return [{output: {"harmony": h} for output, h in found[word].items()} for word in words]
+
+    def _tableaux(
+        self, words: list[Word], counted: bool = False
+    ) -> tuple[dict[Word, dict[Word, float]], Tableaux, Stages]:
+        affixation = self.affixation
+        candidates = {}
+        affixes: list[str] = []
+        for word in words:
+            known = self.lexicon[word] if counted else {}
+            forms = [*affixation.candidates(word), *(affixation.split(word, o) for o in known)]
+            labels = {affixation.join(form): affixation.label(form.affix) for form in forms}
+            candidates[word] = {output: float(known.get(output, 0)) for output in labels}
+            affixes += labels.values()
+        tableaux = make_tableaux(
+            self.constraints, candidates, self.pairs.spelling, self.pairs.source
+        )
+        tableaux = replace(tableaux, simulated=self.pairs.simulated)
+        two = self.learner.stages == 2
+        return candidates, tableaux, Stages.two(tableaux, affixes) if two else Stages.one(tableaux)
+
+
+def _induced(affixation: Affixation) -> list[Constraint]:
+    def at_edge(ending: Word, name: str, faithfulness: bool = False) -> Constraint:
+        items = affixation.turn((*(f"{{{segment}}}" for segment in ending), "#"))
+        return Constraint(name, " ".join(items), faithfulness)
+
+    endings = [affix for affix in affixation.affixes if affix]
+    endings += [old + affix for affix, changes in affixation.changes.items() for old in changes]
+    finals = dict.fromkeys(form.base[-1] for form in affixation.forms)
+    return [
+        *(at_edge(e, "*" + " ".join(affixation.turn((*e, "#")))) for e in dict.fromkeys(endings)),
+        *(at_edge((final,), f"Ident-{final}", faithfulness=True) for final in finals),
+    ]
 
 
 def _check_rankings(tableaux: Tableaux) -> None:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wugless.data.tableaux.tableaux import Candidate, Tableaux
 from wugless.errors import InputError
+from wugless.numerics import Floats, Ints
 
 STAGES = ("affix", "stem")
 
@@ -21,7 +21,7 @@ class Stages:
     """
 
     tableaux: Tableaux
-    rows: tuple[NDArray[np.int64], ...]
+    rows: tuple[Ints, ...]
 
     @classmethod
     def one(cls, tableaux: Tableaux) -> Self:
@@ -48,9 +48,9 @@ class Stages:
                 for i in group:
                     rows[1, i] = len(candidates)
                     marks = [*[0] * n, *tableaux.violations[i]]
-                    output, frequency = tableaux.outputs[i], tableaux.frequencies[i]
-                    affixed = f"{source} + {affix}"
-                    candidates.append(Candidate(affixed, output, frequency, marks, tableau=str(t)))
+                    forms = f"{source} + {affix}", tableaux.outputs[i]
+                    frequency = tableaux.frequencies[i]
+                    candidates.append(Candidate(*forms, frequency, marks, tableau=str(t)))
         names = [f"{stage}: {name}" for stage in STAGES for name in tableaux.constraints]
         fixed = tableaux.fixed_rankings
         stacked = replace(
@@ -61,7 +61,7 @@ class Stages:
         )
         return cls(stacked, tuple(rows))
 
-    def combine(self, chances: NDArray[np.float64]) -> NDArray[np.float64]:
+    def combine(self, chances: Floats) -> Floats:
         """P(candidate) = P(affix) · P(stem | affix)."""
         return np.prod([chances[..., rows] for rows in self.rows], axis=0)
 
@@ -74,7 +74,8 @@ def suffixes_of(tableaux: Tableaux, suffixes: Sequence[str]) -> list[str]:
         )
     found = []
     for output in tableaux.outputs:
-        if not (fitting := [suffix for suffix in suffixes if output.endswith(suffix)]):
+        fitting = [suffix for suffix in suffixes if output.endswith(suffix)]
+        if not fitting:
             raise InputError(f"The candidate '{output}' ends in none of {', '.join(suffixes)}.")
         found.append(max(fitting, key=len))
     return found

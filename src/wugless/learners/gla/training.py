@@ -10,6 +10,7 @@ import pandas as pd
 
 from wugless.data.tableaux.praat import write_ot_grammar
 from wugless.data.tableaux.tableaux import Tableaux
+from wugless.learners.gla.kernel import DECISIONS, LEAST_WEIGHTS
 from wugless.learners.gla.stages import Stages
 from wugless.numerics import Floats
 
@@ -21,11 +22,26 @@ DRIFT_RATE = 0.001
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Training:
-    """Runs of the algorithm on some tableaux. In each array, the first axis is the run.
+    """Runs of the algorithm on some tableaux, from `GLA.train`.
 
-    `history` holds the weights after each number of data in `times`. `drift` is each weight's net
-    movement over the last half of the last plasticity, in steps per datum, and `drift_z` the same
-    movement over the root of its summed squared steps: about 1 or less for a settled weight.
+    Parameters
+    ----------
+    tableaux
+        The data.
+    stages
+        The data as they were learned. With two stages, each has its own copy of the constraints.
+    decision, seed
+        How winners were decided, and the seed that repeats the runs.
+    times, history
+        Run × time × constraint: the weights after each number of data in `times`.
+    drift
+        Run × constraint: each weight's net movement over the last half of the last plasticity, in
+        steps per datum.
+    drift_z
+        The same movement over the root of its summed squared steps: about 1 or less for a weight
+        that has settled.
+    shares, draws
+        Run × candidate: how often each won its tableau in `draws` evaluations after learning.
     """
 
     tableaux: Tableaux
@@ -45,6 +61,7 @@ class Training:
 
     @property
     def constraints(self) -> tuple[str, ...]:
+        """Their names. With two stages, each is there for the affix and again for the stem."""
         return self.stages.tableaux.constraints
 
     @property
@@ -61,6 +78,7 @@ class Training:
 
     @property
     def converged(self) -> bool:
+        """Whether no constraint is `drifting`."""
         return not self.drifting
 
     @property
@@ -70,37 +88,26 @@ class Training:
 
     def weights(self) -> pd.DataFrame:
         """Each weight's mean, SD and central 95% range over the runs, highest first."""
-        frame = pd.DataFrame(
-            {
-                "constraint": self.constraints,
-                "weight": self.final.mean(0),
-                **_spread(self.final),
-                "initial": self.history[0, 0],
-                "converged": [name not in self.drifting for name in self.constraints],
-            }
-        )
+        frame = pd.DataFrame({"constraint": self.constraints, "weight": self.final.mean(0)})
+        frame = frame.assign(**_spread(self.final), initial=self.history[0, 0])
+        frame["converged"] = ~frame["constraint"].isin(self.drifting)
         return self._labelled(frame.sort_values("weight", ascending=False, ignore_index=True))
 
     def runs(self) -> pd.DataFrame:
         """The weights of each run."""
-        frame = pd.DataFrame(self.final, columns=list(self.constraints))
-        long = frame.rename_axis("run").melt(
-            var_name="constraint", value_name="weight", ignore_index=False
-        )
-        return self._labelled(long.reset_index())
+        index = pd.MultiIndex.from_product([self.constraints, range(len(self.final))])
+        frame = index.to_frame(index=False, name=["constraint", "run"])
+        return self._labelled(frame[["run", "constraint"]].assign(weight=self.final.T.ravel()))
 
     def predictions(self) -> pd.DataFrame:
         """Each candidate's observed share, and its probability and harmony over the runs."""
         tableaux = self.tableaux
         totals = tableaux.totals[tableaux.owners]
-        frame = pd.DataFrame(
-            {
-                **tableaux.labels().to_dict("series"),
-                "frequency": tableaux.frequencies,
-                "observed": tableaux.frequencies / np.where(totals, totals, np.nan),
-                "probability": self.shares.mean(0),
-                **_spread(self.shares),
-            }
+        frame = tableaux.labels().assign(
+            frequency=tableaux.frequencies,
+            observed=tableaux.frequencies / np.where(totals, totals, np.nan),
+            probability=self.shares.mean(0),
+            **_spread(self.shares),
         )
         if self.decision != "ot":
             frame["harmony"] = self.harmonies.mean(0)
@@ -113,7 +120,15 @@ class Training:
         return float(abs(expected - self.tableaux.frequencies).sum() / 2 / expected.sum())
 
     def write_praat(self, path: str | Path, *, overwrite: bool = False) -> None:
-        """Write an OTGrammar with the mean weights."""
+        """Write an OTGrammar for Praat, with the mean weights of the runs.
+
+        Parameters
+        ----------
+        path
+            The file to write.
+        overwrite
+            Whether to replace a file that exists.
+        """
         write_ot_grammar(
             self.stages.tableaux,
             path,
@@ -127,7 +142,7 @@ class Training:
 
 
 def harmonies(tableaux: Tableaux, weights: Floats, decision: str) -> Floats:
-    floor = {"linear-ot": 0.0, "positive-hg": 1.0}.get(decision, -np.inf)
+    floor = LEAST_WEIGHTS[DECISIONS.index(decision)]
     return -np.maximum(weights, floor) @ tableaux.violations.T
 
 

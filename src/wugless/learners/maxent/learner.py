@@ -26,9 +26,24 @@ type Counted = dict[Form, float]
 class HarmonicGrammar:
     """MaxEnt Harmonic Grammar with its most probable weights, so that learning is deterministic.
 
-    A weight's prior is Normal with standard deviation `sd`, around 0 for markedness and around
-    `faithfulness` for faithfulness (Hayes 2004). `constraints` is a sequence or the name of an
-    embedded set. The default is *affix, *segment + affix, and Ident for each final segment.
+        P(output) ∝ exp(−Σ weight · violations),  with no weight under 0
+
+    Parameters
+    ----------
+    constraints
+        A sequence of `Constraint`, or the name of an embedded set, as in `GLA`. The default is
+        *affix, *segment + affix, and Ident for each final segment.
+    faithfulness
+        The mean of the Normal prior on the weight of a faithfulness constraint (Hayes 2004). For
+        markedness it is 0.
+    sd
+        The standard deviation of each prior.
+    temperature
+        The probabilities are raised to the power 1/temperature, and made to add up to 1 again.
+
+    References
+    ----------
+    Goldwater & Johnson (2003).
     """
 
     constraints: Sequence[Constraint] | str | None = None
@@ -42,6 +57,15 @@ class HarmonicGrammar:
         check_temperature(self.temperature)
 
     def learn(self, pairs: Pairs | TableSource, *, seed: int | None = None) -> WeightedGrammar:
+        """Find the most probable weights for some pairs.
+
+        Parameters
+        ----------
+        pairs
+            `Pairs`, or a file or DataFrame of them.
+        seed
+            Ignored, since nothing is drawn at random.
+        """
         return WeightedGrammar(as_pairs(pairs), self)
 
 
@@ -50,7 +74,8 @@ class WeightedGrammar(Grammar):
 
     def __init__(self, pairs: Pairs, learner: HarmonicGrammar) -> None:
         super().__init__(pairs, learner.temperature)
-        given, self.learner = learner.constraints, learner
+        self.learner = learner
+        given = learner.constraints
         self._given = CONSTRAINT_SETS[given] if isinstance(given, str) else given
         changes = self.affixation.changes.values()
         self._reach = max((len(old) for change in changes for old in change), default=1)
@@ -65,18 +90,16 @@ class WeightedGrammar(Grammar):
         if not words:
             return []
         bases = list(map(self.affixation.turn, words))
-        rivals = {
-            end: self._rivals(end) for end in dict.fromkeys(b[self._unseen(b) :] for b in bases)
-        }
+        ends = dict.fromkeys(base[self._unseen(base) :] for base in bases)
+        rivals = {end: self._rivals(end) for end in ends}
         tableaux, means = self._tableaux(rivals.values())
-        weights = [
-            self.weights.get(*pair) for pair in zip(tableaux.constraints, means, strict=True)
-        ]
+        weights = list(map(self.weights.get, tableaux.constraints, means, strict=True))
         shares = iter(np.exp(log_shares(-tableaux.violations @ weights, tableaux.starts)).tolist())
         chances = {end: {form: next(shares) for form in forms} for end, forms in rivals.items()}
         support: list[Distribution] = []
         for base in bases:
-            cut, own = self._unseen(base), defaultdict[Word, float](float)
+            cut = self._unseen(base)
+            own: Distribution = defaultdict(float)
             for form, chance in chances[base[cut:]].items():
                 own[self.affixation.join(form._replace(stem=base[:cut] + form.stem))] += chance
             support.append({output: chance for output, chance in own.items() if chance})
@@ -99,7 +122,7 @@ class WeightedGrammar(Grammar):
             for (tableau, form, n), own in zip(rows, marks, strict=True)
         )
         tableaux = Tableaux.of([name for name, _ in kinds], candidates, self.pairs.source)
-        return tableaux, [self.learner.faithfulness * faithful for _, faithful in kinds]
+        return tableaux, [self.learner.faithfulness if faithful else 0.0 for _, faithful in kinds]
 
     def _marks(self, form: Form) -> dict[tuple[str, bool], int]:
         """Violations, by the constraint's name and whether it is faithfulness."""

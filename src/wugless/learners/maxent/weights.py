@@ -7,22 +7,30 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
 from wugless.data.tableaux.tableaux import Tableaux
 from wugless.errors import InputError
-from wugless.numerics import Floats
+from wugless.numerics import Floats, Ints
 
 MAX_SD = 10_000
 MAX_CONSTRAINTS = 3_000
 _BARRIERS = 100.0 ** -np.arange(7)
 _MAX_STEPS = 200
+_AS_ZERO = 1e-4  # a weight that ends under this share of its starting value is 0
+_SETTLED = 0.01  # climbing stops when a step promises less than this share of the barrier
+_TO_EDGE = 0.99  # a step goes at most this share of the way to a weight of 0
+_ENOUGH = 0.1  # a step is halved until it gains this share of what it promises,
+_LEAST_STEP = 1e-12  # or is this small
+_ROUNDING = 1e-14  # relative error of the log-density
+_RIDGE = 1e-13
 
 
-def log_shares(harmony: Floats, starts: NDArray[np.int64]) -> Floats:
+def log_shares(harmony: Floats, starts: Ints) -> Floats:
     """The log-probability of each candidate, along the last axis."""
-    firsts, sizes = starts[:-1], np.diff(starts)
+    firsts = starts[:-1]
+    sizes = np.diff(starts)
     shifted = harmony - np.maximum.reduceat(harmony, firsts, axis=-1).repeat(sizes, axis=-1)
     totals = np.add.reduceat(np.exp(shifted), firsts, axis=-1)
     return shifted - np.log(totals).repeat(sizes, axis=-1)
@@ -38,15 +46,16 @@ class Contrasts:
 
     violations: Floats
     frequencies: Floats
-    starts: NDArray[np.int64]
-    places: NDArray[np.int64]
-    groups: NDArray[np.int64]
+    starts: Ints
+    places: Ints
+    groups: Ints
 
     @classmethod
     def of(cls, tableaux: Tableaux, groups: ArrayLike = 0) -> Self:
         if len(tableaux.constraints) > MAX_CONSTRAINTS:
             raise InputError(f"{tableaux.source} has over {MAX_CONSTRAINTS:,} constraints.")
-        owners, firsts = tableaux.owners, tableaux.starts[:-1]
+        owners = tableaux.owners
+        firsts = tableaux.starts[:-1]
         relative = tableaux.violations - tableaux.violations[firsts][owners]
         group = np.broadcast_to(groups, len(tableaux))
         seen: dict[tuple[int, bytes], int] = {}
@@ -54,9 +63,8 @@ class Contrasts:
             seen.setdefault((own, relative[span].tobytes()), span.start)
             for own, span in zip(group.tolist(), tableaux.spans(), strict=True)
         ]
-        rows, places = np.unique(
-            (model - firsts)[owners] + np.arange(len(owners)), return_inverse=True
-        )
+        model_rows = (model - firsts)[owners] + np.arange(len(owners))
+        rows, places = np.unique(model_rows, return_inverse=True)
         starts = np.append(np.searchsorted(rows, list(seen.values())), len(rows))
         frequencies = np.bincount(places, tableaux.frequencies)
         return cls(relative[rows], frequencies, starts, places, group[owners][rows])
@@ -74,9 +82,8 @@ class Contrasts:
         shares = np.exp(log_shares(-self.violations @ weights, self.starts))[:, None]
         means = np.add.reduceat(shares * self.violations, self.starts[:-1])
         centred = self.violations - means.repeat(np.diff(self.starts), axis=0)
-        return -self.frequencies[:, None] * centred, np.sqrt(
-            self.totals[:, None] * shares
-        ) * centred
+        expected = self.totals[:, None] * shares
+        return -self.frequencies[:, None] * centred, np.sqrt(expected) * centred
 
     def mode(self, mean: Floats, sd: Floats, *, interior: bool = False) -> Floats:
         """The most probable weights, by Newton's method behind a log barrier that fades away.
@@ -84,7 +91,7 @@ class Contrasts:
         With `interior` the barrier stays at 1, which gives the mode of the weights' logarithms.
         """
         weights = 1 / np.abs(self.violations).max(axis=0, initial=1)
-        least = 1e-4 * weights
+        least = _AS_ZERO * weights
         with threadpool_limits(1):  # the products are too small for threads to pay
             for barrier in _BARRIERS[:1] if interior else _BARRIERS:
                 weights = self._climb(weights, mean, sd, barrier)
@@ -98,11 +105,13 @@ class Contrasts:
             terms, root = self.residuals(w)
             slope = terms.sum(axis=0) - (w - mean) / sd**2 + barrier / w
             step = np.linalg.solve(curvature(root.T @ root, sd**-2 + barrier / w**2), slope)
-            gain, here = slope @ step, height(w)
-            if gain < 0.01 * barrier:
+            gain = slope @ step
+            if gain < _SETTLED * barrier:
                 break
-            size, rounding = 0.99 / max(0.99, (-step / w).max()), 1e-14 * abs(here)
-            while size > 1e-12 and height(w + size * step) < here + 0.1 * size * gain - rounding:
+            here = height(w)
+            floor = here - _ROUNDING * abs(here)
+            size = _TO_EDGE / max(_TO_EDGE, (-step / w).max())
+            while size > _LEAST_STEP and height(w + size * step) < floor + _ENOUGH * size * gain:
                 size /= 2
             w = w + size * step
         return w
@@ -110,16 +119,38 @@ class Contrasts:
 
 def curvature(information: Floats, precision: Floats) -> Floats:
     """Their sum, kept invertible where the first is singular and swamps the second."""
-    return information + np.diag(precision + 1e-13 * information.diagonal())
+    return information + np.diag(precision + _RIDGE * information.diagonal())
 
 
 def map_weights(tableaux: Tableaux, mean: ArrayLike = 0.0, sd: ArrayLike = 10.0) -> Floats:
-    """The most probable weights, none negative, under Normal priors for each or for all."""
+    """The most probable weights of a MaxEnt grammar, under Normal priors.
+
+    With P(candidate) ∝ exp(−Σ weight · violations) within each tableau, they maximize
+
+        Σ frequency · ln P(candidate) − Σ (weight − mean)²/(2·sd²),  with no weight under 0
+
+    Parameters
+    ----------
+    tableaux
+        The candidates, their violations and their frequencies.
+    mean, sd
+        The priors' means and standard deviations: one for all constraints, or one for each.
+
+    Returns
+    -------
+    array
+        A weight for each of ``tableaux.constraints``.
+
+    References
+    ----------
+    Goldwater & Johnson (2003).
+    """
     return Contrasts.of(tableaux).mode(*checked_priors(tableaux, mean, sd))
 
 
 def checked_priors(tableaux: Tableaux, mean: ArrayLike, sd: ArrayLike) -> tuple[Floats, Floats]:
-    means, sds = (np.broadcast_to(x, len(tableaux.constraints)).astype(float) for x in (mean, sd))
+    means = np.broadcast_to(mean, len(tableaux.constraints)).astype(float)
+    sds = np.broadcast_to(sd, len(tableaux.constraints)).astype(float)
     if not ((np.abs(means) <= MAX_SD) & (sds >= 1 / MAX_SD) & (sds <= MAX_SD)).all():
         raise InputError(
             f"A weight's prior needs a mean within ±{MAX_SD:,}, and a standard deviation from "

@@ -4,15 +4,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
 from wugless.data.phonology.segments import NaturalClass
 from wugless.learners.mgl.contexts import Context, Node, Stub, filings
 from wugless.learners.mgl.sites import first_of_each_run, positions
+from wugless.numerics import Floats
+
+_AT_ONCE = 100_000  # remainders in a batch, to bound the memory
 
 
-def limit(hits: ArrayLike, scope: ArrayLike, level: float) -> NDArray[np.float64]:
+def limit(hits: ArrayLike, scope: ArrayLike, level: float) -> Floats:
     """p + t·√(p(1 − p)/scope), where p = (hits + ½)/(scope + 1).
 
     t is the `level` quantile of Student's t with scope − 1 degrees of freedom, or 1 if that is
@@ -27,7 +30,7 @@ def limit(hits: ArrayLike, scope: ArrayLike, level: float) -> NDArray[np.float64
 
 def ceilings(
     contexts: Sequence[Context], hits: Sequence[int], scopes: Sequence[int], level: float
-) -> NDArray[np.float64]:
+) -> Floats:
     """For each rule R of one change, the least upper limit on its reliability outside a rule S.
 
     That is the limit of (hits R − hits S)/(scope R − scope S), over every S whose context lies
@@ -63,7 +66,7 @@ def ceilings(
             counts = inner.within(contexts[rule])
             owners += [rule] * len(counts)
             remainders += counts
-            if len(owners) > 100_000:  # in batches, to bound the memory
+            if len(owners) > _AT_ONCE:
                 settle()
     settle()
     return least
@@ -88,7 +91,8 @@ class _Inner:
         """The distinct counts of the rules whose contexts lie inside one that ends here."""
         inside = -1
         for side, (_, outer, variable) in enumerate(context):
-            if (key := (side, outer, variable)) not in self._covered:
+            key = side, outer, variable
+            if key not in self._covered:
                 stubs = self._stubs[side].items()
                 self._covered[key] = sum(bits for s, bits in stubs if _covers(outer, variable, s))
             inside &= self._covered[key]
@@ -103,4 +107,6 @@ def _covers(outer: NaturalClass | None, variable: bool, stub: Stub) -> bool:
         return variable or stub == (None, None, False)
     if more and not variable:
         return False
-    return segment in outer if segment is not None else inner is not None and outer.includes(inner)
+    if segment is not None:
+        return segment in outer
+    return inner is not None and outer.includes(inner)

@@ -74,9 +74,9 @@ class _Group:
                 )
             if entries:
                 for old in islice(entries, self._met.get((node, stubs), 0), None):
-                    if (left := self._merge(old[0], stubs[0])) and (
-                        right := self._merge(old[1], stubs[1])
-                    ):
+                    left = self._merge(old[0], stubs[0])
+                    right = left and self._merge(old[1], stubs[1])
+                    if left and right:
                         shared.append(((node[0], *left), (node[1], *right)))
                 self._met[node, stubs] = len(entries)
             entries[stubs] = None
@@ -91,6 +91,9 @@ class _Group:
             return None
         if segment is not None:
             natural_class = self.features.point(segment)
-        if natural_class is None or not (wider := natural_class.widen(new[0])).bounds:
+        if natural_class is None:
+            return None, True
+        wider = natural_class.widen(new[0])
+        if not wider.bounds:
             return None, True
         return wider, more or new[2]

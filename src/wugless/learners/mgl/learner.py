@@ -1,5 +1,6 @@
 """The learner's settings, and its one-stage and two-stage grammars."""
 
+import math
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Sequence
@@ -14,7 +15,7 @@ from wugless.data.phonology.segments import Word
 from wugless.data.tables.table import TableSource
 from wugless.errors import InputError, unknown
 from wugless.learners.affixation import Form
-from wugless.learners.grammar import Distribution, Grammar, check_temperature, normalized
+from wugless.learners.grammar import Details, Distribution, Grammar, check_temperature, normalized
 from wugless.learners.mgl.rules import Derivation, RuleSet
 
 EXAMPLES = 5
@@ -24,10 +25,26 @@ EXAMPLES = 5
 class MGL:
     """The Minimal Generalization Learner.
 
-    A rule scores the lower `confidence` limit of its reliability. With `impugn`, it scores at most
-    the upper limit, at that level, of its reliability outside any narrower rule. An output
-    competes with the score of its `best` rule, or of all its rules `summed`. With two `stages`
-    the affix is chosen first, and then the stem to fit it.
+    It turns each pair into a rule, and generalizes over the rules that make the same change. A rule
+    that fits `scope` pairs and derives `hits` of them scores a lower limit of its reliability:
+
+        p − t·√(p(1 − p)/scope),  where p = (hits + ½)/(scope + 1)
+
+    Parameters
+    ----------
+    confidence
+        t is this quantile of Student's t, with scope − 1 degrees of freedom.
+    impugn
+        If given, a rule scores at most the upper limit, at this level, of its reliability outside
+        any narrower rule for the same change.
+    doppelgangers
+        Whether each context is also tried with the other changes of the same segments.
+    choice
+        An output competes with the score of its "best" rule, or of all its rules "summed".
+    temperature
+        An output's probability is proportional to score^(1/temperature).
+    stages
+        With 2, the affix is chosen first, and then the stem to fit it.
 
     References
     ----------
@@ -52,15 +69,33 @@ class MGL:
         check_temperature(self.temperature)
 
     def learn(self, pairs: Pairs | TableSource, *, seed: int | None = None) -> RuleGrammar:
+        """Find and score the rules of some pairs.
+
+        Parameters
+        ----------
+        pairs
+            `Pairs`, or a file or DataFrame of them. Their order affects the rules a little.
+        seed
+            Ignored, since nothing is drawn at random.
+        """
         return (OneStage if self.stages == 1 else TwoStages)(as_pairs(pairs), self)
 
 
 class RuleGrammar(Grammar):
-    """Competing rules. `predict` adds each output's `confidence` and best `rule`."""
+    """Competing rules. `predict` adds each output's `confidence` and best `rule`.
+
+    Parameters
+    ----------
+    pairs
+        The words to learn from.
+    learner
+        The settings.
+    """
 
     def __init__(self, pairs: Pairs, learner: MGL) -> None:
         super().__init__(pairs, learner.temperature)
-        self.learner, self._summed = learner, learner.choice == "summed"
+        self.learner = learner
+        self._summed = learner.choice == "summed"
 
     @abstractmethod
     def rules(self) -> pd.DataFrame:
@@ -70,7 +105,16 @@ class RuleGrammar(Grammar):
     def explain(self, word: str | Word) -> pd.DataFrame:
         """Every rule that applies to a word, best first.
 
-        `best` marks the top rule for each output; those come with examples and exceptions.
+        Parameters
+        ----------
+        word
+            As text or as a tuple of segments.
+
+        Returns
+        -------
+        DataFrame
+            The columns of `rules`, and each rule's `output`. `best` marks the top rule for each
+            output; those come with `examples` and `exceptions`.
         """
 
     def _learn(self, pairs: Pairs) -> RuleSet:
@@ -87,15 +131,14 @@ class RuleGrammar(Grammar):
         if self.pairs.illicit and self.learner.stages == 1:
             frame["illicit"] = [self.pairs.makes_illicit(word, output) for _, output, _ in applied]
         evidence = [rules.evidence(rule) if rule in best else ([], []) for _, _, rule in applied]
-        for side, name in enumerate(("examples", "exceptions")):
-            frame[name] = [
-                ", ".join(
-                    f"{write(rules.pairs.inputs[i])} → {write(rules.pairs.outputs[i])}"
-                    for i in rows[side][:EXAMPLES]
-                )
-                for rows in evidence
-            ]
+        frame["examples"] = [self._quoted(rules.pairs, hits) for hits, _ in evidence]
+        frame["exceptions"] = [self._quoted(rules.pairs, misses) for _, misses in evidence]
         return frame
+
+    def _quoted(self, pairs: Pairs, rows: list[int]) -> str:
+        write = self.pairs.spelling.write
+        shown = rows[:EXAMPLES]
+        return ", ".join(f"{write(pairs.inputs[i])} → {write(pairs.outputs[i])}" for i in shown)
 
 
 class OneStage(RuleGrammar):
@@ -114,7 +157,7 @@ class OneStage(RuleGrammar):
     def explain(self, word: str | Word) -> pd.DataFrame:
         return self.labelled(self._explain(self.rule_set, self.pairs.spelling.read(word)))
 
-    def _details(self, words: Sequence[Word]) -> list[dict[Word, dict[str, object]]]:
+    def _details(self, words: Sequence[Word]) -> list[Details]:
         return [
             {
                 output: {"confidence": rule.confidence, "rule": self.rule_set.write(rule)}
@@ -132,10 +175,10 @@ class TwoStages(RuleGrammar):
 
     def __init__(self, pairs: Pairs, learner: MGL) -> None:
         super().__init__(pairs, learner)
-        forms, turn = self.affixation.forms, self.affixation.turn
-        self.affix_rules = self._learn(
-            pairs.with_words(pairs.inputs, (turn(form.base + form.affix) for form in forms))
-        )
+        forms = self.affixation.forms
+        turn = self.affixation.turn
+        affixed = [turn(form.base + form.affix) for form in forms]
+        self.affix_rules = self._learn(pairs.with_words(pairs.inputs, affixed))
         by_affix = defaultdict(list)
         for form in forms:
             by_affix[form.affix].append((turn(form.base), turn(form.stem)))
@@ -168,12 +211,10 @@ class TwoStages(RuleGrammar):
         frames += [f.assign(stage=f"stem with {affix}") for affix, f in second.items() if len(f)]
         return self.labelled(pd.concat(frames, ignore_index=True))
 
-    def _details(self, words: Sequence[Word]) -> list[dict[Word, dict[str, object]]]:
-        details: list[dict[Word, dict[str, object]]] = [{} for _ in words]
+    def _details(self, words: Sequence[Word]) -> list[Details]:
+        details: list[Details] = [{} for _ in words]
         for i, output, _, steps in self._paths(words):
-            confidence = 1.0
-            for step in steps:
-                confidence *= max(step.rule.confidence, 0)
+            confidence = math.prod(max(step.rule.confidence, 0.0) for step in steps)
             rule = "; then ".join(self.affix_rules.write(step.rule) for step in steps)
             details[i][output] = {"confidence": confidence, "rule": rule}
         return details
@@ -183,7 +224,8 @@ class TwoStages(RuleGrammar):
 
     def _paths(self, words: Sequence[Word]) -> list[tuple[int, Word, float, list[Derivation]]]:
         stems = {a: rules.derive(words, self._summed) for a, rules in self.stem_rules.items()}
-        paths, turn = [], self.affixation.turn
+        turn = self.affixation.turn
+        paths = []
         for i, first in enumerate(self.affix_rules.derive(words, self._summed)):
             for affixed, p_affix in normalized(_weights(first)).items():
                 affix = self._affix(words[i], affixed)

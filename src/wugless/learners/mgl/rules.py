@@ -1,6 +1,7 @@
 """Rules with their scores: learning them, applying them and writing them out."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from itertools import groupby
 from typing import NamedTuple, Self
 
@@ -13,20 +14,11 @@ from wugless.learners.change import Change
 from wugless.learners.mgl.confidence import ceilings, limit
 from wugless.learners.mgl.contexts import Context, Side
 from wugless.learners.mgl.generalization import generalize
-from wugless.learners.mgl.sites import SiteIndex
+from wugless.learners.mgl.sites import Sites
 
 # A lower limit can be negative. Such a rule is a last resort, not an impossibility.
 LEAST_WEIGHT = 1e-6
-COLUMNS = [
-    "change",
-    "context",
-    "scope",
-    "hits",
-    "reliability",
-    "confidence",
-    "impugned",
-    "segments",
-]
+_SCORES = ("scope", "hits", "reliability", "confidence", "impugned")
 
 
 class Rule(NamedTuple):
@@ -58,15 +50,16 @@ class RuleSet:
 
     @classmethod
     def learn(cls, pairs: Pairs, level: float, impugn: float | None, doppelgangers: bool) -> Self:
-        index, rules = SiteIndex(pairs.inputs), []
+        sites_of = cache(partial(Sites, pairs.inputs))  # shared by changes of the same segments
+        rules = []
         for change, contexts in generalize(pairs, doppelgangers).items():
-            sites = index.of(change)
+            sites = sites_of(change.old, change.kind)
             right = sites.deriving(change, pairs.outputs)
-            counted = [
-                (context, fits.bit_count(), hit)
-                for context in contexts
-                if (hit := ((fits := sites.matching(context)) & right).bit_count())
-            ]
+            counted = []
+            for context in contexts:
+                fits = sites.matching(context)
+                if fits & right:
+                    counted.append((context, fits.bit_count(), (fits & right).bit_count()))
             if not counted:
                 continue
             kept, scopes, hits = zip(*counted, strict=True)
@@ -81,27 +74,31 @@ class RuleSet:
 
     def applications(self, words: Sequence[Word], every: bool) -> Iterator[tuple[int, Word, Rule]]:
         """A word's index, an output and its rule: for `every` rule, or the best of each change."""
-        index = SiteIndex(words)
+        sites_of = cache(partial(Sites, words))
         for change, group in self.groups.items():
-            sites = index.of(change)
-            untried, served = (1 << len(sites.places)) - 1, set()
+            sites = sites_of(change.old, change.kind)
+            untried = (1 << len(sites.places)) - 1
+            served = set()
             for rule in group:
                 if not untried:
                     break
-                if fits := sites.matching(rule.context) & untried:
-                    for i, at in sites.members(fits):
-                        if every or i not in served:
-                            served.add(i)
-                            yield i, change.apply(words[i], at), rule
-                    if not every:
-                        untried &= ~fits
+                fits = sites.matching(rule.context) & untried
+                if not fits:
+                    continue
+                for i, at in sites.members(fits):
+                    if every or i not in served:
+                        served.add(i)
+                        yield i, change.apply(words[i], at), rule
+                if not every:
+                    untried &= ~fits
 
     def derive(self, words: Sequence[Word], summed: bool) -> list[dict[Word, Derivation]]:
         """Each word's outputs, weighted by their best rule or by the sum of all their rules."""
         found: list[dict[Word, Derivation]] = [{} for _ in words]
         for i, output, rule in self.applications(words, every=summed):
             weight = max(rule.confidence, LEAST_WEIGHT)
-            if old := found[i].get(output):
+            if output in found[i]:
+                old = found[i][output]
                 weight = weight + old.weight if summed else max(weight, old.weight)
                 rule = max(old.rule, rule, key=lambda r: r.confidence)
             found[i][output] = Derivation(rule, weight)
@@ -109,27 +106,21 @@ class RuleSet:
 
     def evidence(self, rule: Rule) -> tuple[list[int], list[int]]:
         """The training pairs that a rule derives, and its exceptions."""
-        sites = SiteIndex(self.pairs.inputs).of(rule.change)
-        fits, right = sites.matching(rule.context), sites.deriving(rule.change, self.pairs.outputs)
-        hits, misses = ([i for i, _ in sites.members(s)] for s in (fits & right, fits & ~right))
+        sites = Sites(self.pairs.inputs, rule.change.old, rule.change.kind)
+        fits = sites.matching(rule.context)
+        right = sites.deriving(rule.change, self.pairs.outputs)
+        hits = [i for i, _ in sites.members(fits & right)]
+        misses = [i for i, _ in sites.members(fits & ~right)]
         return hits, misses
 
     def table(self, rules: Sequence[Rule] | None = None) -> pd.DataFrame:
         """The rules as a table; `segments` is the context with its classes spelled out."""
-        rows = [
-            (
-                self._change(r),
-                self._context(r),
-                r.scope,
-                r.hits,
-                r.hits / r.scope,
-                r.confidence,
-                r.impugned,
-                self._context(r, listed=True),
-            )
-            for r in (self if rules is None else rules)
-        ]
-        return pd.DataFrame(rows, columns=COLUMNS)
+        rows = []
+        for rule in self if rules is None else rules:
+            scores = rule.scope, rule.hits, rule.hits / rule.scope, rule.confidence, rule.impugned
+            segments = self._context(rule, listed=True)
+            rows.append((self._change(rule), self._context(rule), *scores, segments))
+        return pd.DataFrame(rows, columns=["change", "context", *_SCORES, "segments"])
 
     def write(self, rule: Rule) -> str:
         """As in k → tʃi / [+back] _ #."""
@@ -146,12 +137,10 @@ class RuleSet:
         literal, natural_class, variable = side
         items = list(literal)
         if natural_class is not None:
-            if (key := (natural_class, listed)) not in self._names:
+            key = natural_class, listed
+            if key not in self._names:
                 inventory = self.pairs.inventory
-                self._names[key] = (
-                    "{" + ", ".join(s for s in inventory if s in natural_class) + "}"
-                    if listed
-                    else natural_class.describe(inventory)
-                )
+                members = "{" + ", ".join(s for s in inventory if s in natural_class) + "}"
+                self._names[key] = members if listed else natural_class.describe(inventory)
             items.append(self._names[key])
         return items if variable else [*items, "#"]

@@ -14,7 +14,8 @@ class Sites:
     """Each place in `words` where `old` stands. Bit i of a set is `places[i]`: word, position."""
 
     def __init__(self, words: Sequence[Word], old: Word, kind: Kind) -> None:
-        self.words, n = words, len(old)
+        self.words = words
+        n = len(old)
         if kind == "suffix":
             places = [(i, len(w) - n) for i, w in enumerate(words) if not n or w[-n:] == old]
         elif kind == "prefix":
@@ -72,13 +73,15 @@ class _Flank:
 
     def matching(self, side: Side) -> int:
         literal, natural_class, variable = side
-        fits, depth = self._all, len(literal)
+        fits = self._all
+        depth = len(literal)
         while len(self._columns) < depth + (natural_class is not None) + (not variable):
             self._add_column()
         for column, segment in zip(self._columns, literal, strict=False):
             fits &= column.get(segment, 0)
         if natural_class is not None:
-            if (key := (depth, natural_class)) not in self._classes:
+            key = depth, natural_class
+            if key not in self._classes:
                 found = self._columns[depth].items()
                 self._classes[key] = sum(sites for s, sites in found if s and s in natural_class)
             fits &= self._classes[key]
@@ -87,7 +90,8 @@ class _Flank:
 
     def _add_column(self) -> None:
         """The sites that have each segment at the next distance; None is the word's edge."""
-        depth, found = len(self._columns), defaultdict(list)
+        depth = len(self._columns)
+        found = defaultdict(list)
         for site, string in enumerate(self._strings):
             found[string[depth] if depth < len(string) else None].append(site)
         self._columns.append({s: _set(sites, len(self._strings)) for s, sites in found.items()})
@@ -98,15 +102,3 @@ def _set(members: Iterable[int], size: int) -> int:
     for member in members:
         packed[member >> 3] |= 1 << (member & 7)
     return int.from_bytes(packed, "little")
-
-
-class SiteIndex(dict[tuple[Word, Kind], Sites]):
-    """The sites in some words, found once for all changes of the same segments."""
-
-    def __init__(self, words: Sequence[Word]) -> None:
-        self.words = words
-
-    def of(self, change: Change) -> Sites:
-        if (key := (change.old, change.kind)) not in self:
-            self[key] = Sites(self.words, *key)
-        return self[key]

@@ -13,6 +13,8 @@ from wugless.numerics import Floats, Ints
 
 Analogy = Literal["random", "phonological"]
 
+_NO_SIMILARITY = 1e-9  # a smaller sum of similarities is rounding
+
 
 def check_kappa(kappa: int | None) -> None:
     if kappa is not None and kappa < 1:
@@ -34,7 +36,34 @@ def stem_classes(counts: Counts, analogy: Analogy) -> tuple[Ints, Floats]:
 def expected_paradigms(
     counts: Counts, *, analogy: Analogy = "random", kappa: int | None = None, seed: int = 0
 ) -> Floats:
-    """h⁰ for every lexeme, from the table's point values. See `analogical_mean`."""
+    """h⁰: for each lexeme, the shares of its cells that the other lexemes lead one to expect.
+
+        h⁰(c) = Σ d(c′) · mpSim(c, c′) / Σ mpSim(c, c′)
+
+    where d(c′) is the shares of another lexeme c′ that has tokens. If none of those is similar, h⁰
+    is their plain mean, and if there are none, it is uniform.
+
+    Parameters
+    ----------
+    counts
+        Tokens by lexeme and cell. A ranged count is taken at its point value.
+    analogy
+        With "random", all lexemes are equally similar. With "phonological", mpSim is the
+        `similarity` of their entries in the column `stem_final`.
+    kappa
+        The number of other lexemes sampled for each lexeme. By default, all of them.
+    seed
+        For that sample.
+
+    Returns
+    -------
+    array
+        Lexeme × cell, with rows that add up to 1.
+
+    References
+    ----------
+    Daland, Sims & Pierrehumbert (2007), §3.4.
+    """
     check_kappa(kappa)
     classes, weights = stem_classes(counts, analogy)
     return analogical_mean(counts.count, classes, weights, kappa, np.random.default_rng(seed))
@@ -68,7 +97,7 @@ def analogical_mean(
     else:
         weighted, plain = _sampled_sums(shares, np.flatnonzero(known), classes, weights, kappa, rng)
     if normalise:
-        sums = np.where(weighted[:, -1:] > 1e-9, weighted, plain)
+        sums = np.where(weighted[:, -1:] > _NO_SIMILARITY, weighted, plain)
     else:
         sums = np.column_stack([weighted[:, :-1], plain[:, -1]])
     sums[plain[:, -1] < 0.5] = [*[1] * count.shape[1], count.shape[1]]
@@ -92,7 +121,8 @@ def draw_neighbour(pool: Ints, drawn: int, lexeme: int, rng: np.random.Generator
 def _sampled_sums(
     shares: Floats, pool: Ints, classes: Ints, weights: Floats, kappa: int, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
-    weighted, plain = np.zeros_like(shares), np.zeros_like(shares)
+    weighted = np.zeros_like(shares)
+    plain = np.zeros_like(shares)
     for lexeme in range(len(shares)):
         for drawn in range(kappa):
             other = draw_neighbour(pool, drawn, lexeme, rng)

@@ -17,8 +17,11 @@ from wugless.numerics import Floats, Ints
 
 _WARM_UP = 20
 _NARROW = 16  # a range with at most this many counts is enumerated
+_TABULATED = 1024  # totals whose density is worked out in advance
+_MAX_TRIES = 100  # in a step of slice sampling
 
 
+@kernel
 def complete(
     ranges: Ints,
     sets: Ints,
@@ -39,24 +42,10 @@ def complete(
         The distribution of lexemes' totals.
     """
     lower, start, upper = ranges
-    return _sweeps(start, lower, upper, sets, alpha, classes, *totals, rng)
-
-
-@kernel
-def _sweeps(
-    start: Ints,
-    lower: Ints,
-    upper: Ints,
-    sets: Ints,
-    alpha: Floats,
-    classes: Ints,
-    mu: float,
-    sigma: float,
-    rng: np.random.Generator,
-) -> Ints:
+    mu, sigma = totals
     completed = np.empty((len(alpha), *start.shape), np.int64)
     cumulative = np.empty(_NARROW)
-    density = np.array([log_density(n, mu, sigma) for n in range(1024)])
+    density = np.array([log_density(n, mu, sigma) for n in range(_TABULATED)])
     steps = np.exp(density[1:] - density[:-1])
     for i in range(len(start)):
         x = start[i].copy()
@@ -65,7 +54,8 @@ def _sweeps(
             a = alpha[max(sweep, 0), classes[i]]
             strength = a.sum()
             for k in range(len(x)):
-                low, high = lower[i, k], upper[i, k]
+                low = lower[i, k]
+                high = upper[i, k]
                 if syncretic and sets[2, i, k] > 0:
                     beside = _sum_of_set(x, sets[0, i], k) - x[k]
                     low = max(low, sets[1, i, k] - beside)
@@ -77,18 +67,19 @@ def _sweeps(
                 if width > _NARROW:
                     x[k] = _slice(x[k], low, high, rest, a[k], strength, mu, sigma, rng)
                     continue
-                weight, total = 1.0, 0.0
+                weight = 1.0
+                total = 0.0
                 for j in range(width):
                     total += weight
                     cumulative[j] = total
                     n = rest + low + j
                     weight *= (low + j + a[k]) * (n + 1) / ((low + j + 1) * (n + strength))
-                    weight *= (
-                        steps[n]
-                        if n < len(steps)
-                        else exp(log_density(n + 1, mu, sigma) - log_density(n, mu, sigma))
-                    )
-                x[k], u = low, rng.random() * total
+                    if n < len(steps):
+                        weight *= steps[n]
+                    else:
+                        weight *= exp(log_density(n + 1, mu, sigma) - log_density(n, mu, sigma))
+                x[k] = low
+                u = rng.random() * total
                 for j in range(width - 1):
                     x[k] += cumulative[j] < u
             if syncretic:
@@ -121,13 +112,17 @@ def _slice(
     """A step of slice sampling (Neal 2003) in u, where x + 1 = ⌊eᵘ⌋, from the whole range."""
     here = math.log(x + 1 + rng.random())
     level = here + _log_weight(x, rest, a, strength, mu, sigma) - rng.standard_exponential()
-    left, right = math.log(lower + 1), math.log(upper + 2)
-    for _ in range(100):
+    left = math.log(lower + 1)
+    right = math.log(upper + 2)
+    for _ in range(_MAX_TRIES):
         u = left + (right - left) * rng.random()
         proposal = min(max(int(exp(u)) - 1, lower), upper)
         if u + _log_weight(proposal, rest, a, strength, mu, sigma) >= level:
             return proposal
-        left, right = (u, right) if u < here else (left, u)
+        if u < here:
+            left = u
+        else:
+            right = u
     return x
 
 

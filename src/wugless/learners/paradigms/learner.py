@@ -12,6 +12,7 @@ Centre = Literal["mode", "mean"]
 Estimate = Literal["map", "mean", "sample"]
 
 PAPER_BETAS = (0.05, 0.25, 1.25, 6.25)
+_TRACE = 1e-300  # of α in each draw, since tiny shapes can all underflow to 0
 
 
 def check_prior(beta: float, centre: Centre = "mode") -> None:
@@ -32,9 +33,26 @@ def prior_counts(h0: Floats, beta: float, centre: Centre) -> Floats:
 
 
 def map_paradigms(count: NDArray, h0: Floats, beta: float) -> Floats:
-    """The paper's MAP, (β·h⁰ + D)/(β + |D|), over the last axis.
+    """The most probable shares of each lexeme's cells, given its tokens and analogy.
+
+    The prior is Dirichlet(β·h⁰ + 1), whose mode is h⁰. With tokens D, the posterior's mode is
+
+        h = (β·h⁰ + D)/(β + |D|)
 
     With no tokens and β = 0 every h is a mode; the limit for β → 0, h⁰, is returned.
+
+    Parameters
+    ----------
+    count
+        D, with the cells along the last axis.
+    h0
+        h⁰, the shares that analogy expects, as from `expected_paradigms`.
+    beta
+        β, the strength of analogy, in tokens.
+
+    References
+    ----------
+    Daland, Sims & Pierrehumbert (2007), §3.4.
     """
     check_prior(beta)
     weight = beta + count.sum(axis=-1, keepdims=True)
@@ -43,7 +61,7 @@ def map_paradigms(count: NDArray, h0: Floats, beta: float) -> Floats:
 
 def draw_paradigms(alpha: Floats, rng: np.random.Generator) -> Floats:
     """Dirichlet draws over the last axis. A cell with α = 0 gets no share."""
-    h = rng.standard_gamma(alpha) + 1e-300 * alpha  # tiny shapes can all underflow to 0
+    h = rng.standard_gamma(alpha) + _TRACE * alpha
     return h / h.sum(axis=-1, keepdims=True)
 
 

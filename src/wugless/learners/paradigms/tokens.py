@@ -16,6 +16,10 @@ from wugless.fastmath import exp, inline, kernel
 from wugless.learners.paradigms.analogy import draw_neighbour
 from wugless.numerics import Floats, Ints
 
+# A binomial with a greater mean, or a greater chance, is not drawn by inversion.
+_SMALL_MEAN = 8
+_NEARLY_CERTAIN = 0.9
+
 
 @kernel
 def innovate(
@@ -42,30 +46,35 @@ def innovate(
     uniform = flat * size + (beta if kappa == 0 else 0)
     prior = flat * size + beta
     for lexeme in range(len(heard)):
-        tokens, own = _total(spoken, lexeme), totals[lexeme]
+        tokens = _total(spoken, lexeme)
+        own = totals[lexeme]
         if tokens == 0:
             continue
         new = _binomial(int(tokens), prior / (own + prior), rng)
         for taken in range(new):
             spoken[lexeme, _cell(spoken, lexeme, tokens - taken, rng)] -= 1
-        drawn, similar = 0, False
+        drawn = 0
+        similar = False
         for _ in range(new):
             source = -1  # the lexeme whose heard tokens give this one its cell; none for uniform
             analogical = rng.random() * prior >= uniform
             while analogical:
                 at = int(rng.random() * kappa)
                 if at >= drawn:  # the members not yet drawn are interchangeable
-                    at, drawn = drawn, drawn + 1
-                    similar |= (
-                        weights[classes[lexeme], classes[draw_neighbour(pool, at, lexeme, rng)]] > 0
-                    )
+                    at = drawn
+                    drawn += 1
+                    neighbour = draw_neighbour(pool, at, lexeme, rng)
+                    similar |= weights[classes[lexeme], classes[neighbour]] > 0
                 if rng.random() < weights[classes[lexeme], classes[pool[at]]]:
-                    source, analogical = pool[at], False
-                elif not normalise:  # h⁰ sums to less than 1, and the whole draw starts again
+                    source = pool[at]
+                    break
+                if not normalise:  # h⁰ sums to less than 1, and the whole draw starts again
                     u = rng.random() * (own + prior)
-                    source, analogical = (lexeme if u < own else -1), u >= own + uniform
+                    source = lexeme if u < own else -1
+                    analogical = u >= own + uniform
                 elif drawn == kappa and not similar:
-                    source, analogical = pool[int(rng.random() * kappa)], False
+                    source = pool[int(rng.random() * kappa)]
+                    break
             if source < 0:
                 spoken[lexeme, int(rng.random() * size)] += 1
             else:
@@ -75,9 +84,10 @@ def innovate(
 @inline
 def _binomial(n: int, p: float, rng: np.random.Generator) -> int:
     """By inversion where the mean is small. Most draws are 0, which P(0) ≥ 1 − np shows at once."""
-    if n * p > 8 or p > 0.9:
+    if n * p > _SMALL_MEAN or p > _NEARLY_CERTAIN:
         return rng.binomial(n, p)
-    count, u = 0, rng.random()
+    count = 0
+    u = rng.random()
     if u > 1 - n * p:
         mass = exp(n * math.log1p(-p))
         while u >= mass and count < n:
@@ -98,7 +108,8 @@ def _total(count: Floats, lexeme: int) -> float:
 @inline
 def _cell(count: Floats, lexeme: int, total: float, rng: np.random.Generator) -> int:
     """The cell of one of the lexeme's `total` tokens, at random."""
-    k, left = 0, int(rng.random() * total) - count[lexeme, 0]
+    k = 0
+    left = int(rng.random() * total) - count[lexeme, 0]
     while left >= 0:
         k += 1
         left -= count[lexeme, k]
