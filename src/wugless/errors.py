@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+_MOST_LISTED = 20
+
 
 class InputError(ValueError):
     """Bad data or an impossible setting. The command line prints it and exits with status 2."""
@@ -13,5 +15,5 @@ def unknown(kind: str, name: object, known: Iterable[object]) -> InputError:
     names = [str(k) for k in known]
     near = get_close_matches(str(name), names, n=1)
     hint = f" Did you mean '{near[0]}'?" if near else ""
-    listed = ", ".join(names[:20]) + (", …" if len(names) > 20 else "")
+    listed = ", ".join(names[:_MOST_LISTED]) + (", …" if len(names) > _MOST_LISTED else "")
     return InputError(f"Unknown {kind} '{name}'.{hint} Choose from: {listed or '(none)'}.")

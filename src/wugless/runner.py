@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 from zipfile import is_zipfile
 
 import joblib
@@ -17,6 +16,7 @@ from wugless.errors import InputError
 from wugless.files import whole_file
 
 Result = Mapping[str, NDArray]
+Progress = Callable[[int, int], object]  # takes the number of runs done, and their total
 
 _VERSION = version("wugless")  # results saved by another version are not reused
 
@@ -30,7 +30,7 @@ class Task:
     """
 
     function: Callable[..., Result]
-    arguments: tuple[Any, ...]
+    arguments: tuple[object, ...]
     seed: int
     stream: int
 
@@ -53,9 +53,8 @@ def run(
     """
     jobs = cores(jobs)
     plan = [(task, _file(task, checkpoint)) for task in tasks]
-    saved = [
-        file is not None and is_zipfile(file) for _, file in plan
-    ]  # false if absent or cut short
+    # A file that is absent or cut short is no zip file.
+    saved = [file is not None and is_zipfile(file) for _, file in plan]
     pending = [task for (task, _), done in zip(plan, saved, strict=True) if not done]
     with _backend(scheduler, min(jobs, max(len(pending), 1))):
         fresh = joblib.Parallel(return_as="generator", batch_size=1)(

@@ -42,13 +42,11 @@ def first_speech(draw: xr.Dataset, pairs: Pairs, label: str) -> Speech:
     rates = np.nan_to_num([draw[name].transpose("stem", "suffix").values for name in RATES])
     speech: Speech = {}
     for text, shares, changed in zip(draw["stem"].values.tolist(), *rates, strict=True):
-        stem, weights = pairs.spelling.read(text), defaultdict[Word, float](float)
-        final = max(
-            changes[stem[-1]].elements(), key=changes[stem[-1]].__getitem__, default=stem[-1]
-        )
-        for suffix, share, rate in zip(
-            draw["suffix"].values.tolist(), shares, changed, strict=True
-        ):
+        stem = pairs.spelling.read(text)
+        weights = defaultdict[Word, float](float)
+        outcomes = changes[stem[-1]].most_common(1)
+        final = outcomes[0][0] if outcomes else stem[-1]
+        for suffix, share, rate in zip(draw["suffix"].values, shares, changed, strict=True):
             if suffix in suffixes and share:
                 weights[stem + suffixes[suffix]] += share * (1 - rate)
                 weights[(*stem[:-1], final, *suffixes[suffix])] += share * rate
@@ -66,7 +64,8 @@ def _by_stem(draw: xr.Dataset, pairs: Pairs, label: str, suffixes: list[str]) ->
     own = draw.sel(language=label, final=[finals[text] for text in stems])
     share, changed = (own[name].values[:, None] for name in RATES)
     is_i = np.array(suffixes) == "i"
-    rates = np.where(is_i, share, (1 - share) / max(len(suffixes) - 1, 1)), is_i * changed
+    share_of_other = (1 - share) / max(len(suffixes) - 1, 1)
+    rates = [np.where(is_i, share, share_of_other), is_i * changed]
     return xr.Dataset(
         {name: (("stem", "suffix"), rate) for name, rate in zip(RATES, rates, strict=True)},
         {"stem": stems, "suffix": suffixes},

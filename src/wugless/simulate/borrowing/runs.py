@@ -1,6 +1,6 @@
 """Many lines of speakers, for each lexicon and condition."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from wugless.learners.grammar import PairLearner
 from wugless.learners.mgl.learner import MGL
 from wugless.seeds import resolve_seed
 from wugless.simulate.borrowing.first_speakers import first_speech, fitted_rates
-from wugless.simulate.borrowing.speakers import MEASURES, Stems, Turnover, transmit
+from wugless.simulate.borrowing.speakers import IN_LEXICON, MEASURES, Stems, Turnover, transmit
 
 MAX_RUNS = 10_000
 RUSSIAN = ("russian-denominal-verbs", "russian-diminutives")
@@ -36,17 +36,49 @@ def palatalization(
     jobs: int | None = None,
     scheduler: str | None = None,
     checkpoint: str | Path | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: runner.Progress | None = None,
 ) -> pd.DataFrame:
-    """A row for each lexicon, condition, run, generation and palatalizing suffix.
+    """Simulate generations of speakers whose lexicon takes in loans and loses rare words.
 
-    On novel stems: `productivity`, the share of velars that change before the suffix, and the
-    suffix's `velar_share` and `other_share` of those stems. In the lexicon that the generation
-    learned: the suffix's `velar_words`, the `exceptions` among them, its `other_words`, and all
-    `words`. The learner is by default the MGL, and the lexicons the Russian verbs and diminutives.
+    Each generation learns a grammar from the words that it heard, gives each loan a form from
+    that grammar, and passes on a random sample of its tokens.
 
-    `start` is `fit.latent(n)` of a loans or experiment fit: each run's generation 0 speaks by one
-    of its draws, and is marked `fitted`. An experiment's lexicons are its languages, by label.
+    Parameters
+    ----------
+    lexicons : Pairs or mapping of str to Pairs, optional
+        The first generation's words. The default is the Russian verbs and diminutives, or with
+        the `start` of an experiment, its languages by their labels.
+    learner : learner, optional
+        How each generation learns. The default is the MGL.
+    conditions : sequence of Turnover
+        How the lexicon changes. Each condition is run on each lexicon.
+    runs : int
+        The number of runs of each.
+    start : xarray.Dataset, optional
+        `fit.latent(n)` of a loans or experiment fit. Each run's generation 0 speaks by one of its
+        draws, and is marked `fitted`.
+    seed : int, optional
+        Makes the result repeatable.
+    jobs : int, optional
+        The number of cores to use. The default is all.
+    scheduler : str, optional
+        The address of a Dask scheduler, to run on its cluster.
+    checkpoint : str or Path, optional
+        A folder for finished runs. With the same seed, an interrupted call goes on from there.
+    progress : callable, optional
+        Called with the number of runs done, and their total.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each lexicon, condition, run, generation and palatalizing suffix. On novel stems:
+        `productivity`, the share of velars that change before the suffix, and the suffix's
+        `velar_share` and `other_share` of those stems. In the lexicon that the generation learned:
+        the suffix's `velar_words`, the `exceptions` among them, its `other_words`, and all `words`.
+
+    References
+    ----------
+    Kapatsinski (2010).
     """
     if not 1 <= runs <= MAX_RUNS:
         raise InputError(f"The runs must be from 1 to {MAX_RUNS:,}, not {runs}.")
@@ -54,9 +86,12 @@ def palatalization(
         start = fitted_rates(start)
     if isinstance(lexicons, Pairs):
         lexicons = {lexicons.source: lexicons}
-    seed, tasks, keys = resolve_seed(seed), [], []
+    seed = resolve_seed(seed)
+    tasks = []
+    keys = []
     for name, pairs in (lexicons or _usual_lexicons(start)).items():
-        if not (suffixes := palatalizing_suffixes(pairs)):
+        suffixes = palatalizing_suffixes(pairs)
+        if not suffixes:
             raise InputError(f"{pairs.source} has no suffix before which most velars palatalize.")
         Stems(pairs)  # refuses a lexicon without models for loans before any run starts
         firsts = _firsts(start, pairs, name, runs)
@@ -74,7 +109,7 @@ def palatalization(
         frames.append(pd.DataFrame(labels | {"suffix": np.array(suffixes)[suffix]} | values))
         if progress:
             progress(len(frames), len(tasks))
-    history = pd.concat(frames, ignore_index=True).astype(dict.fromkeys(MEASURES[3:], int))
+    history = pd.concat(frames, ignore_index=True).astype(dict.fromkeys(IN_LEXICON, int))
     fitted = (history["generation"] == 0) & (start is not None)
     return history.assign(fitted=fitted, seed=seed, simulated=True)
 

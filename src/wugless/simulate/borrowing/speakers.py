@@ -15,24 +15,40 @@ from wugless.data.phonology.sound_classes import is_velar
 from wugless.errors import InputError
 from wugless.learners.grammar import Distribution, PairLearner
 from wugless.numerics import Floats
+from wugless.seeds import SEEDS
 
 MAX_GENERATIONS = 1_000
 PROBES = 400
-MEASURES = (
-    "productivity", "velar_share", "other_share", "velar_words", "exceptions", "other_words",
-)  # fmt: skip
+IN_LEXICON = ("velar_words", "exceptions", "other_words")
+MEASURES = ("productivity", "velar_share", "other_share", *IN_LEXICON)
+_LIMITS = {
+    "generations": (1, MAX_GENERATIONS),
+    "loans": (0, 1),
+    "tokens": (1, 1e6),
+    "avoidance": (0, 1),
+}
 
 type Speech = dict[Word, Distribution]  # how likely each form of each stem is
 
 
 @dataclass(frozen=True, kw_only=True)
 class Turnover:
-    """How a lexicon changes.
+    """How a lexicon changes from one generation to the next.
 
-    A generation borrows `loans` times the first lexicon's number of words, and hears `tokens`
-    tokens for each of that number. With `avoidance` a, a palatalizing suffix's chance on a new
-    velar stem is multiplied by 1 − a · P(palatalization fails before it). With `velar_loans` off,
-    only stems that end in other consonants are borrowed.
+    Parameters
+    ----------
+    generations : int
+        The number of generations after the first.
+    loans : float
+        The loans in each generation, as a share of the first lexicon's number of words.
+    tokens : float
+        The tokens that a generation hears, for each word of the first lexicon. With fewer, more
+        words are forgotten.
+    avoidance : float
+        From 0 to 1. A palatalizing suffix's chance on a new velar stem is multiplied by
+        1 − avoidance · P(palatalization fails before it).
+    velar_loans : bool
+        If False, only stems that end in other consonants are borrowed.
     """
 
     generations: int = 12
@@ -42,12 +58,9 @@ class Turnover:
     velar_loans: bool = True
 
     def __post_init__(self) -> None:
-        limits = {
-            "generations": (1, MAX_GENERATIONS), "loans": (0, 1), "tokens": (1, 1e6),
-            "avoidance": (0, 1),
-        }  # fmt: skip
-        for name, (low, high) in limits.items():
-            if not low <= (value := getattr(self, name)) <= high:
+        for name, (low, high) in _LIMITS.items():
+            value = getattr(self, name)
+            if not low <= value <= high:
                 raise InputError(f"The {name} must be from {low:g} to {high:,.0f}, not {value}.")
 
 
@@ -55,7 +68,8 @@ class Stems:
     """New stems: one test word up to its last vowel, and another from its last vowel on."""
 
     def __init__(self, pairs: Pairs) -> None:
-        features, words = pairs.features, list(map(pairs.spelling.read, pairs.tests))
+        features = pairs.features
+        words = list(map(pairs.spelling.read, pairs.tests))
         if not any(is_velar(word[-1]) for word in words):
             raise InputError(
                 f"{pairs.source} needs test words, some with a final velar, as models for loans. "
@@ -90,33 +104,39 @@ def transmit(
     """
     # Separate streams, so that conditions with one seed meet the same stems.
     stem_rng, token_rng, form_rng = rng.spawn(3)
-    stems, size = Stems(pairs), len(pairs)
+    stems = Stems(pairs)
+    size = len(pairs)
     closed = {*pairs.inputs, *(first or ())}
     probes = [w for w in dict.fromkeys(stems.draw(PROBES, stem_rng)) if w not in closed]
     closed = set(probes)
     words = list(zip(pairs.inputs, pairs.outputs, strict=True))
     counts = 1 / (1.0 + token_rng.permutation(size))
-    rows, sizes = [], []
+    rows = []
+    sizes = []
     for generation in range(turnover.generations + 1):
         known = {stem for stem, _ in words}
         drawn = stems.draw(math.ceil(turnover.loans * size), stem_rng)
         loans = [w for w in dict.fromkeys(drawn) if w not in known and w not in closed]
         if first and not generation:
-            offered = speech = first  # observed rates, which already show any avoidance
-            tested, loans = list(first), [stem for stem in first if stem not in known]
+            offered = first
+            speech = first  # observed rates, which already show any avoidance
+            tested = list(first)
+            loans = [stem for stem in first if stem not in known]
         else:
             lexicon = pairs.with_words(*zip(*words, strict=True))
-            grammar = learner.learn(lexicon, seed=int(form_rng.integers(2**31)))
+            grammar = learner.learn(lexicon, seed=int(form_rng.integers(SEEDS)))
             asked = [*probes, *loans]
             offered = dict(zip(asked, grammar.distributions(asked), strict=True))
-            speech, tested = _avoiding(offered, suffixes, turnover.avoidance), probes
+            speech = _avoiding(offered, suffixes, turnover.avoidance)
+            tested = probes
         rows.append(_measure(tested, offered, speech, words, suffixes))
         sizes.append(len(words))
         loans = [w for w in loans if speech[w] and (turnover.velar_loans or not is_velar(w[-1]))]
         words += [(stem, _pick(speech[stem], form_rng)) for stem in loans]
         counts = np.append(counts, token_rng.choice(counts, len(loans)))
         heard = token_rng.multinomial(round(turnover.tokens * size), counts / counts.sum())
-        words, counts = [words[i] for i in np.flatnonzero(heard)], heard[heard > 0]
+        words = [words[i] for i in np.flatnonzero(heard)]
+        counts = heard[heard > 0]
     table = np.array(rows)
     return {name: table[:, k] for k, name in enumerate(MEASURES)} | {"words": np.array(sizes)}
 
@@ -131,19 +151,20 @@ def _avoiding(speech: Speech, suffixes: Collection[str], avoidance: float) -> Sp
     for stem, chances in speech.items():
         if not avoidance or not is_velar(stem[-1]):
             continue
-        coded = dict(
-            zip(chances, code_responses([stem] * len(chances), list(chances)), strict=True)
-        )
-        used, failed = defaultdict[str, float](float), defaultdict[str, float](float)
-        for form, (suffix, palatalized) in coded.items():
-            used[suffix] += chances[form]
-            failed[suffix] += chances[form] * (suffix in suffixes and not palatalized)
+        coded = code_responses([stem] * len(chances), list(chances))
+        used = defaultdict[str, float](float)
+        failed = defaultdict[str, float](float)
+        for chance, (suffix, palatalized) in zip(chances.values(), coded, strict=True):
+            used[suffix] += chance
+            if suffix in suffixes and not palatalized:
+                failed[suffix] += chance
         weights = {
-            form: chances[form] * (1 - avoidance * failed[suffix] / used[suffix])
-            for form, (suffix, _) in coded.items()
-            if chances[form]
+            form: chance * (1 - avoidance * failed[suffix] / used[suffix])
+            for (form, chance), (suffix, _) in zip(chances.items(), coded, strict=True)
+            if chance
         }
-        if total := sum(weights.values()):
+        total = sum(weights.values())
+        if total:
             changed[stem] = {form: weight / total for form, weight in weights.items()}
     return changed
 
@@ -159,15 +180,20 @@ def _measure(
 
     Productivity is the grammar's own. In what is spoken, avoidance would raise it by selection.
     """
-    own, said = (
-        _tally([(stem, *choice) for stem in stems for choice in speech[stem].items()], suffixes)
-        for speech in (offered, spoken)
-    )
-    known = _tally([(*word, 1.0) for word in words], suffixes)
+    _, kept, changed = _tally(_forms(stems, offered), suffixes)
+    said_other, *said_velar = _tally(_forms(stems, spoken), suffixes)
+    others, exceptions, regular = _tally([(*word, 1.0) for word in words], suffixes)
     velars = sum(is_velar(stem[-1]) for stem in stems)
     with np.errstate(invalid="ignore"):
-        shares = said[1:].sum(0) / velars, said[0] / (len(stems) - velars)
-        return np.array([own[2] / own[1:].sum(0), *shares, known[1:].sum(0), known[1], known[0]])
+        productivity = changed / (kept + changed)
+        velar_share = sum(said_velar) / velars
+        other_share = said_other / (len(stems) - velars)
+    velar_words = exceptions + regular
+    return np.array([productivity, velar_share, other_share, velar_words, exceptions, others])
+
+
+def _forms(stems: Sequence[Word], speech: Speech) -> list[tuple[Word, Word, float]]:
+    return [(stem, form, chance) for stem in stems for form, chance in speech[stem].items()]
 
 
 def _tally(forms: Sequence[tuple[Word, Word, float]], suffixes: Sequence[str]) -> Floats:
@@ -176,5 +202,6 @@ def _tally(forms: Sequence[tuple[Word, Word, float]], suffixes: Sequence[str]) -
     coded = code_responses([row[0] for row in forms], [row[1] for row in forms])
     for (stem, _, weight), (suffix, palatalized) in zip(forms, coded, strict=True):
         if suffix in suffixes:
-            totals[(1 + palatalized) * is_velar(stem[-1]), suffixes.index(suffix)] += weight
+            kind = 1 + palatalized if is_velar(stem[-1]) else 0
+            totals[kind, suffixes.index(suffix)] += weight
     return totals

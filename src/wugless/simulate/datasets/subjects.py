@@ -16,31 +16,58 @@ from wugless.seeds import resolve_seed
 from wugless.simulate.datasets.population import Population
 
 MAX_TRIALS = 5_000_000
+SUBJECTS = 15
+LAPSE = 0.05
+SPREAD = 0.5
 
 
 def experiment(
     source: PairLearner | Population,
     design: Design | None = None,
     *,
-    subjects: int = 15,
-    lapse: float = 0.05,
+    subjects: int = SUBJECTS,
+    lapse: float = LAPSE,
     temperature: float = 1.0,
-    spread: float = 0.5,
+    spread: float = SPREAD,
     seed: int | None = None,
 ) -> Trials:
-    """`subjects` people for each language, who each respond once to every item.
+    """Simulate an artificial-grammar experiment, in which everyone responds once to every item.
 
-    The design is `wl.data.paper_design()` unless given. A `Population` has its own spreads.
+    If a learner's grammar gives candidate c the probability g(c), a subject chooses it with
 
-    For a learner: on a share `lapse` of trials any candidate
-    is as likely as another. Each subject has a liking for the first suffix and one for
-    palatalizing: independent log-odds with standard deviation `spread`.
+        P(c) = (1 − lapse) · g(c)^(1/temperature) · exp(bias(c))/Z + lapse/candidates
+
+    where Z makes the first terms sum to 1 − lapse. A subject's bias is a liking for the first
+    suffix plus one for palatalizing, which are independent and Normal(0, spread).
+
+    Parameters
+    ----------
+    source : learner or Population
+        Who responds. A `Population` has its own spreads, and ignores `lapse`, `temperature` and
+        `spread`.
+    design : Design, optional
+        The languages and items. The default is `wl.data.paper_design()`.
+    subjects : int
+        The number of subjects in each language.
+    lapse : float
+        The share of trials on which any candidate is as likely as another.
+    temperature : float
+        Under 1 sharpens the grammar's choices, and over 1 flattens them.
+    spread : float
+        The SD of the subjects' likings, in log-odds.
+    seed : int, optional
+        Makes the result repeatable.
+
+    References
+    ----------
+    Kapatsinski (2010), §3.
     """
     design = design or paper_design()
     check_temperature(temperature)
     if not 0 <= lapse <= 1 or not 0 <= spread < math.inf:
         raise InputError("The lapse rate must be from 0 to 1, and the spread 0 or more.")
-    people, items = subjects * len(design.languages), len(design.items)
+    people = subjects * len(design.languages)
+    items = len(design.items)
     if not 0 < people * items <= MAX_TRIALS:
         raise InputError(f"There must be from 1 to {MAX_TRIALS:,} trials, not {people * items:,}.")
     rng = np.random.default_rng(resolve_seed(seed))
@@ -55,19 +82,18 @@ def experiment(
     chosen = rng.multinomial(1, chances).argmax(-1).ravel()
     item = np.tile(np.arange(items), people)
     outcomes = [[_final(final, c.palatalized) for c in design.candidates] for final in finals]
-    forms = [
-        ["".join(word[:-1]) + _final(word[-1], c.palatalized) + c.suffix for c in design.candidates]
-        for word in design.words
-    ]
+    outcome = np.array(outcomes)[item, chosen]
+    suffix = np.array([c.suffix for c in design.candidates])[chosen]
+    start = np.array(["".join(word[:-1]) for word in design.words])[item]
     frame = pd.DataFrame(
         {
             "subject": np.repeat([f"s{n + 1:0{len(str(people))}}" for n in range(people)], items),
             "language": np.repeat(list(design.languages), subjects * items),
             "item": np.array(design.items)[item],
             "final": np.array(finals)[item],
-            "response": np.array(forms)[item, chosen],
-            "outcome": np.array(outcomes)[item, chosen],
-            "suffix": np.array([c.suffix for c in design.candidates])[chosen],
+            "response": start + outcome + suffix,
+            "outcome": outcome,
+            "suffix": suffix,
             "palatalized": np.array([c.palatalized for c in design.candidates])[chosen],
             "velar": velar[item],
             "perception_errors": np.nan,

@@ -28,13 +28,28 @@ _CHOICE = {
 }
 _FAILURE = {("i", "k"): 0.47, ("i", "g"): 0.76, ("ik", "k"): 0.29, ("ik", "g"): 0.67}
 _PENULTIMATE = {"back vowel": -0.8, "front vowel": 0.0, "consonant": 0.8}
-_SD = 1.2
+_SD = 1.2  # of a word's log-odds
+_TOTAL_SD = 1.2 * _SD  # with the effect of the penultimate segment
 _TOKENS = {"verb": (4.3, 1.6), "noun": (4.0, 1.4)}  # the mean and SD of their logarithm
 
 
 def loans(*, seed: int | None = None) -> LoanCounts:
-    """472 verbs and 60 nouns. Velar stems are English, and most of the others are made up."""
-    rng, english = np.random.default_rng(resolve_seed(seed)), loan_stems().query("final != 'x'")
+    """Simulate web counts of 472 borrowed verbs and 60 nouns.
+
+    Velar stems are English, and most of the others are made up. The shares of -i after velars and
+    the rates at which palatalization fails are those that the paper prints. The rest is assumed.
+
+    Parameters
+    ----------
+    seed : int, optional
+        Makes the result repeatable.
+
+    References
+    ----------
+    Kapatsinski (2010), §2.3.
+    """
+    rng = np.random.default_rng(resolve_seed(seed))
+    english = loan_stems().query("final != 'x'")
     sheets = []
     for word_class, sizes in _STEMS.items():
         stems: list[str] = []
@@ -47,10 +62,11 @@ def loans(*, seed: int | None = None) -> LoanCounts:
     words = empty.words
     cells = list(zip(words["suffix"], words["final"], strict=True))
     odds = np.log([_CHOICE.get(final, _CHOICE["other"])[suffix] for suffix, final in cells])
-    odds, tokens = odds + rng.normal(0, _SD, len(words)), np.zeros(len(words), int)
+    odds += rng.normal(0, _SD, len(words))
+    tokens = np.zeros(len(words), int)
     for (_, word_class), at in words.groupby(["stem", "word_class"]).indices.items():
         tokens[at] = rng.poisson(rng.lognormal(*_TOKENS[word_class]) * softmax(odds[at]))
-    centres = {cell: log_odds_of_mean(rate, 1.2 * _SD) for cell, rate in _FAILURE.items()}
+    centres = {cell: log_odds_of_mean(rate, _TOTAL_SD) for cell, rate in _FAILURE.items()}
     failure = np.array([centres.get(cell, -np.inf) for cell in cells])
     failure += words["penultimate"].map(_PENULTIMATE).to_numpy() + rng.normal(0, _SD, len(words))
     plain = rng.binomial(tokens, np.where(words["alternates"], expit(failure), 1))

@@ -19,9 +19,16 @@ from wugless.simulate.gap_generations.settings import Community, Learning
 
 
 class State(NamedTuple):
-    """Agent × lexeme × cell counts: what the adults said, and what the children heard.
+    """One generation: what its adults said, and what its children heard.
 
-    `classes` and `weights` are the lexemes' stem classes and their similarities.
+    Parameters
+    ----------
+    spoken, heard : array, agent × lexeme × cell
+        The tokens that each adult said, and that each child heard.
+    classes : array of int
+        Each lexeme's stem class, numbered from 0. Random analogy has one class.
+    weights : array, class × class
+        The similarities of the classes, as from `wl.learners.similarity`.
     """
 
     spoken: Floats
@@ -33,7 +40,21 @@ class State(NamedTuple):
 def init(
     corpus: NDArray, classes: Ints, weights: Floats, community: Community, rng: np.random.Generator
 ) -> State:
-    """Children who have each heard a sample of the lexeme × cell `corpus`, and no adults yet."""
+    """Make the first children, who have each heard a sample of a corpus. There are no adults yet.
+
+    Parameters
+    ----------
+    corpus : array, lexeme × cell
+        The counts that are sampled, with replacement.
+    classes : array of int
+        Each lexeme's stem class, numbered from 0. Random analogy has one class.
+    weights : array, class × class
+        The similarities of the classes, as from `wl.learners.similarity`.
+    community : Community
+        Gives the number of `agents`, and the `seed_tokens` that each hears.
+    rng : numpy.random.Generator
+        The source of random numbers.
+    """
     heard = np.empty((community.agents, *corpus.shape))
     shares = corpus.astype(float).ravel()
     for sample in heard:
@@ -42,14 +63,34 @@ def init(
 
 
 def step(state: State, learning: Learning, community: Community, rng: np.random.Generator) -> State:
-    """The children learn, grow up, and speak to new children on a new network.
+    """Go on by one generation: the children learn, grow up, and speak to new children.
 
     A lexeme is said in proportion to how often it was heard, so one that nobody hears is lost.
+    Its tokens fall into cells by the paradigm that the speaker has learned. Each new child hears
+    all that some of the adults say.
+
+    Parameters
+    ----------
+    state : State
+        The last generation, which is left as it is.
+    learning : Learning
+        How the children learn.
+    community : Community
+        How much the adults say, and to whom.
+    rng : numpy.random.Generator
+        The source of random numbers.
+
+    References
+    ----------
+    Daland, Sims & Pierrehumbert (2007), §3.
     """
-    beta, centre, estimate = float(learning.beta), learning.centre, learning.learner
-    kappa, normalise = min(learning.kappa, len(state.classes)), learning.analogy != "unnormalised"
-    if estimate == "mean" or (estimate, centre) == ("map", "mode"):
-        flat = float((estimate, centre) == ("mean", "mode"))
+    beta = float(learning.beta)
+    kappa = min(learning.kappa, len(state.classes))
+    normalise = learning.analogy != "unnormalised"
+    centre = learning.centre
+    estimate = learning.learner
+    if estimate == "mean" or (estimate == "map" and centre == "mode"):
+        flat = float(estimate == "mean" and centre == "mode")  # the prior's extra token a cell
         grammar = (state.classes, state.weights, beta, kappa, flat, normalise)
         spoken = _speak(state.heard, community.tokens, *grammar, rng)
     else:

@@ -46,12 +46,14 @@ def simulate_run(run: Run, rng: np.random.Generator) -> dict[str, NDArray]:
 
     def record(pooled: Floats, views: Floats) -> dict[str, NDArray]:
         cell = run.cells.index(run.readings[0].cell)
-        gap, eligible = (judge(test, views, cell) for test in (GapRule.gaps, GapRule.eligible))
+        gap = judge(GapRule.gaps, views, cell)
+        eligible = judge(GapRule.eligible, views, cell)
         return {"count": pooled, "gap": gap, "eligible": eligible}
 
     observers = 1 if observe == "output" else run.community.agents
-    first = views = np.broadcast_to(corpus, (observers, *corpus.shape))
-    records = [record(corpus, first)]
+    first = np.broadcast_to(corpus, (observers, *corpus.shape))
+    views = first
+    records = [record(corpus, views)]
     for _ in range(run.community.generations):
         state = step(state, run.learning, run.community, rng)
         pooled = state.spoken.sum(axis=0)

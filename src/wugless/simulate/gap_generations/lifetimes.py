@@ -21,7 +21,8 @@ def regression(tally: NDArray) -> tuple[float, float]:
     if len(lifetime) < 2:
         return np.nan, np.nan
     (xx, xy), (_, yy) = np.cov(lifetime, np.log(tally[lifetime]))
-    return -xy / xx, xy**2 / (xx * yy) if yy > 0 else np.nan
+    r_squared = xy**2 / (xx * yy) if yy > 0 else np.nan
+    return -xy / xx, r_squared
 
 
 def survival(gap: Bools) -> Floats:
@@ -32,7 +33,8 @@ def survival(gap: Bools) -> Floats:
     """
     generations = len(gap)
     edges = np.diff(gap[:, gap.any(axis=0)].T.astype(np.int8), prepend=0, append=0)
-    starts, ends = np.nonzero(edges == 1)[1], np.nonzero(edges == -1)[1]
+    starts = np.nonzero(edges == 1)[1]
+    ends = np.nonzero(edges == -1)[1]
     if not len(starts):
         return np.full(generations, np.nan)
     lengths = ends - starts

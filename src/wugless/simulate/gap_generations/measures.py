@@ -12,8 +12,9 @@ from wugless.simulate.gap_generations import lifetimes
 from wugless.simulate.gap_generations.history import Run, simulate_run
 
 KINDS = ("all", "initial", "new")
+MAIN = ("mean_lifetime", "decay", "r_squared", "survival_mean")
 SCALARS = (
-    "mean_lifetime", "decay", "r_squared", "survival_mean", "gaps_ever",
+    *MAIN, "gaps_ever",
     "initial_gaps", "initial_left", "initial_lifetime", "new_gaps", "new_left", "new_lifetime",
 )  # fmt: skip
 
@@ -40,7 +41,8 @@ def measure_run(
 def _measure(gap: NDArray, eligible: NDArray, stems: Ints) -> dict[str, NDArray]:
     """From generation × observer × lexeme arrays. Numbers of gaps are per observer."""
     observers = gap.shape[1]
-    initial, later = gap[0], gap[1:]
+    initial = gap[0]
+    later = gap[1:]
     kinds = [later.reshape(len(later), -1), later[:, initial], later[:, ~initial]]
     tallies = [lifetimes.histogram(kind) / observers for kind in kinds]
     curves = np.array([lifetimes.survival(kind) for kind in kinds])
@@ -69,6 +71,7 @@ def _measure(gap: NDArray, eligible: NDArray, stems: Ints) -> dict[str, NDArray]
 def over_runs(values: NDArray) -> tuple[Floats, Floats, Floats]:
     """The mean over the first axis and its 95% t interval, of the runs in which it is defined."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # under two such runs
-        n, mean = np.isfinite(values).sum(axis=0), np.nanmean(values, axis=0)
+        n = np.isfinite(values).sum(axis=0)
+        mean = np.nanmean(values, axis=0)
         half = stdtrit(n - 1, 0.975) * np.nanstd(values, axis=0, ddof=1) / np.sqrt(n)
     return mean, mean - half, mean + half

@@ -1,8 +1,9 @@
 """Who hears whom."""
 
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 
@@ -12,18 +13,27 @@ from wugless.numerics import Floats
 from wugless.simulate.gap_generations.settings import Community
 
 
-def on_network(community: Community, network: Any) -> Community:
+class Graph(Protocol):
+    """What is used of a networkx graph: each node's neighbours."""
+
+    adj: Mapping[Hashable, Iterable[Hashable]]
+
+
+def on_network(community: Community, network: Graph | str | Path | None) -> Community:
     """The community on a networkx graph, or on a CSV file with the columns adult and child.
 
     Each node is an agent in every generation. The edge u → v means that the child at v hears the
     adult at u; an undirected edge goes both ways. Weights and parallel edges make no difference.
     """
+    if network is None:
+        return community
+    edges: list[tuple[Hashable, Hashable]]
     if isinstance(network, str | Path):
         table = read_table(network)
         edges = list(zip(table.labels("adult"), table.labels("child"), strict=True))
         nodes = list(dict.fromkeys(node for edge in edges for node in edge))
     else:
-        nodes = list(network)
+        nodes = list(network.adj)
         edges = [(adult, child) for adult in nodes for child in network.adj[adult]]
     if not nodes:
         raise InputError("The network has no nodes.")

@@ -1,6 +1,6 @@
 """The seed corpus of a run, which differs from run to run as far as the counts are uncertain."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import xarray as xr
@@ -22,9 +22,11 @@ class Ranged(NamedTuple):
 
 
 Origin = Ranged | Floats
+Ranges = Literal["draw", "point"]
+_LEAST_PRIOR = 1e-3  # for a cell that has no tokens at all
 
 
-def origins(counts: Counts, ranges: str, start: xr.Dataset | None) -> list[Origin]:
+def origins(counts: Counts, ranges: Ranges, start: xr.Dataset | None) -> list[Origin]:
     """What runs start from, in turn: posterior draws, ranges to draw within, or point values."""
     if ranges not in ("draw", "point"):
         raise InputError(f"ranges is 'draw' or 'point', not '{ranges}'.")
@@ -43,7 +45,7 @@ def origins(counts: Counts, ranges: str, start: xr.Dataset | None) -> list[Origi
         return [counts.count.astype(float)]
     heard = counts.total > 0
     shares = (counts.count[heard] / counts.total[heard, None]).mean(axis=0)
-    alpha = len(shares) * shares + 1e-3
+    alpha = len(shares) * shares + _LEAST_PRIOR
     return [Ranged(counts.ranges, counts.syncretism.stacked, alpha, fit_totals(counts))]
 
 

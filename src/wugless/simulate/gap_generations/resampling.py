@@ -9,8 +9,11 @@ from wugless.numerics import Floats
 
 # Poisson distribution functions are tabulated for whole weights under _WEIGHTS whose mean is at
 # most _MEAN. The mass past _LENGTH entries is then under 10⁻¹⁹.
-_WEIGHTS, _MEAN, _LENGTH = 512, 16, 64
+_WEIGHTS = 512
+_MEAN = 16
+_LENGTH = 64
 _SHORT = 8  # most draws end within so many entries
+_MARGIN = 2.5  # SDs by which the sum of the Poisson counts is aimed low
 
 
 @kernel
@@ -20,13 +23,16 @@ def resample(weights: Floats, tokens: int, counts: Floats, rng: np.random.Genera
     Independent Poisson counts are multinomial given their sum. Their means are set a little low,
     a sum above `tokens` is drawn again, and the tokens still missing are drawn one by one.
     """
-    used, ends = np.empty(len(weights) + 1, np.uint32), np.empty(len(weights) + 1)
-    size, mass = np.uint64(0), 0.0
+    used = np.empty(len(weights) + 1, np.uint32)
+    ends = np.empty(len(weights) + 1)
+    size = np.uint64(0)
+    mass = 0.0
     for i in range(len(weights)):  # keeps the categories with weight, without a branch
         mass += weights[i]
-        used[size], ends[size] = i, mass
+        used[size] = i
+        ends[size] = mass
         size += np.uint64(weights[i] > 0)
-    rate = max(tokens - 2.5 * math.sqrt(tokens), 0) / mass
+    rate = max(tokens - _MARGIN * math.sqrt(tokens), 0) / mass
     table = _poisson_table(rate)
     counts[:] = 0
     total = tokens + 1
@@ -35,7 +41,8 @@ def resample(weights: Floats, tokens: int, counts: Floats, rng: np.random.Genera
         for i in used[:size]:
             row = np.uint64(min(weights[i], _WEIGHTS))
             if row < len(table) and row == weights[i]:
-                count, u = 0, rng.random()
+                count = 0
+                u = rng.random()
                 for j in range(_SHORT):
                     count += table[row, j] <= u
                 if count == _SHORT:
@@ -54,7 +61,8 @@ def _poisson_table(rate: float) -> Floats:
     """P(count ≤ j) for each whole weight."""
     table = np.empty((int(min(_MEAN / (rate + 1e-300) + 1, _WEIGHTS)), _LENGTH))
     means = rate * np.arange(len(table))
-    p, total = np.exp(-means), np.zeros(len(table))
+    p = np.exp(-means)
+    total = np.zeros(len(table))
     for j in range(_LENGTH):
         inverse = 1 / (j + 1)
         for row in range(len(table)):

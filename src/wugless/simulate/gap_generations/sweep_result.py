@@ -9,15 +9,38 @@ from numpy.typing import NDArray
 
 from wugless.data.counts.counts import Counts
 from wugless.numerics import Floats
-from wugless.simulate.gap_generations.measures import KINDS, SCALARS, over_runs
+from wugless.simulate.gap_generations.measures import KINDS, MAIN, SCALARS, over_runs
 from wugless.simulate.gap_generations.settings import Community, Criteria, Learning
+
+_TABLES = ("lifetimes", "histograms", "survival", "cells", "spread", "persistence")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Sweep:
-    """`measures` are condition × run × reading × …. Reading 0 is the threshold that was asked for.
+    """The result of `sweep`: each run's measures, and tables of their means over runs.
 
-    Every table has a column `simulated`, and 95% intervals of the mean over runs.
+    Every table has a column `simulated`. Intervals are 95% t intervals of the mean over runs.
+
+    Parameters
+    ----------
+    counts : Counts
+        The seed corpus.
+    conditions : tuple of Learning
+        The conditions that were run.
+    community : Community
+        Who spoke how much to whom.
+    readings : tuple of Criteria
+        The criteria with the threshold that was asked for, and then with the other.
+    origin : {"draw", "point", "posterior"}
+        How each run got its corpus.
+    seed : int
+        The seed that repeats the sweep.
+    stems : tuple of str
+        The stem classes.
+    named : tuple of str
+        The lexemes whose paths were kept.
+    measures : mapping of str to array
+        Each is condition × run × …, and has the reading next if it depends on that.
     """
 
     counts: Counts
@@ -35,7 +58,20 @@ class Sweep:
         return self.measures["scalars"].shape[1]
 
     def scalar(self, name: str, reading: int = 0) -> Floats:
-        """Condition × run values of one of `SCALARS`."""
+        """Give one measure of every run.
+
+        Parameters
+        ----------
+        name : str
+            A measure in `lifetimes()`, such as "mean_lifetime". For `tau_regression`, there is its
+            inverse, "decay".
+        reading : int
+            0 for the threshold that was asked for, and 1 for the other.
+
+        Returns
+        -------
+        array, condition × run
+        """
         return self.measures["scalars"][:, :, reading, SCALARS.index(name)]
 
     def lifetimes(self) -> pd.DataFrame:
@@ -43,14 +79,15 @@ class Sweep:
         columns: dict[str, Floats] = {}
         for reading, criteria in enumerate(self.readings):
             prefix = f"{criteria.threshold}_" if reading else ""
-            for name in SCALARS[:4] if reading else SCALARS:
+            for name in MAIN if reading else SCALARS:
                 mean, lower, upper = over_runs(self.scalar(name, reading).T)
                 if name == "decay":  # τ is infinite where the histogram does not fall
                     with np.errstate(divide="ignore"):
                         mean, lower, upper = (1 / np.maximum(x, 0) for x in (mean, upper, lower))
                     name = "tau_regression"
                 elif name == "r_squared":
-                    lower, upper = lower.clip(0, 1), upper.clip(0, 1)
+                    lower = lower.clip(0, 1)
+                    upper = upper.clip(0, 1)
                 name = prefix + name
                 columns |= {name: mean, f"{name}_lower": lower, f"{name}_upper": upper}
         criteria = self.readings[0]
@@ -65,7 +102,8 @@ class Sweep:
     def survival(self) -> pd.DataFrame:
         """The chance that a gap lasts at least so many generations in a row."""
         index = {"kind": KINDS, "generations": range(1, self.community.generations + 1)}
-        return self._table(index, **_interval("survival", self.measures["survival"][:, :, 0], 1))
+        curves = self.measures["survival"][:, :, 0]
+        return self._table(index, **_interval("survival", curves, most=1))
 
     def cells(self) -> pd.DataFrame:
         """Gaps in every cell: in the corpus, in the last generation, and new in that generation."""
@@ -76,11 +114,10 @@ class Sweep:
     def spread(self) -> pd.DataFrame:
         """By stem class: the share of eligible lexemes without a gap at first that ever get one."""
         initial, open_to, new = np.moveaxis(self.measures["spread"][:, :, 0], -1, 0)
-        means = {"initial_gaps": initial, "eligible": open_to, "new_gaps": new}
-        rate = _interval("rate", new / np.where(open_to > 0, open_to, np.nan), 1)
-        return self._table(
-            {"stem_class": self.stems}, **{k: v.mean(axis=1) for k, v in means.items()}, **rate
-        )
+        tallies = {"initial_gaps": initial, "eligible": open_to, "new_gaps": new}
+        means = {name: tally.mean(axis=1) for name, tally in tallies.items()}
+        rate = _interval("rate", new / np.where(open_to > 0, open_to, np.nan), most=1)
+        return self._table({"stem_class": self.stems}, **means, **rate)
 
     def persistence(self) -> pd.DataFrame:
         """For each lexeme, `p_gap_g`: the share of runs in which it is a gap in generation g."""
@@ -89,15 +126,8 @@ class Sweep:
         return self._table({"lexeme": self.counts.lexemes}, **columns)
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        makers = (
-            self.lifetimes,
-            self.histograms,
-            self.survival,
-            self.cells,
-            self.spread,
-            self.persistence,
-        )
-        return {make.__name__: make() for make in makers}
+        """All the tables, by the names of their methods."""
+        return {name: getattr(self, name)() for name in _TABLES}
 
     def _table(self, index: Mapping[str, Sequence], /, **columns: object) -> pd.DataFrame:
         """From arrays that are condition × the dimensions of `index`."""
