@@ -80,6 +80,17 @@ def test_help_loads_no_numerical_library():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
+def test_simulations_and_studies_that_fit_nothing_load_no_model():
+    code = """
+import sys, wugless as wl
+for name in wl.simulate.__all__:
+    getattr(wl.simulate, name)
+wl.studies.learner_recovery, wl.studies.separating_designs, wl.studies.replicate
+print({"wugless.models", "wugless.inference"} & set(sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -25,10 +25,10 @@ from .kapatsinski2010.loan_rules import example_rules as example_rules
 from .kapatsinski2010.palatalization_change import palatalization_claims as palatalization_claims
 from .kapatsinski2010.rival_learners import Ranking as Ranking
 from .kapatsinski2010.rival_learners import compare_learners as compare_learners
-from .kapatsinski2010.rival_learners import learner_recovery as learner_recovery
 from .kapatsinski2010.rival_learners import rank_fits as rank_fits
 from .planning.design_search import separating_designs as separating_designs
 from .planning.power_analysis import power as power
+from .planning.recovery import learner_recovery as learner_recovery
 from .replication.generations import table3_claims as table3_claims
 from .replication.run import Replication as Replication
 from .replication.run import replicate as replicate

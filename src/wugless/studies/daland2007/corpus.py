@@ -17,20 +17,43 @@ from wugless.data.phonology.consonants import CONSONANTS
 from wugless.numerics import Bools, Floats
 from wugless.simulate.gap_generations.origin import draw_corpus, origins
 
-CORPUS, CELL = "rnc-verbs", "1sg"
+CORPUS = "rnc-verbs"
+CELL = "1sg"
 TABLE_1 = {"dʲ": (19, 143), "tʲ": (14, 118), "zʲ": (5, 42), "sʲ": (3, 62), "stʲ": (2, 47)}
 PAPER_VERBS = 3265
 _SHRINK = 77.6 / 190.8  # the paper's corpus over the list behind ours, in millions of words
 _RULE = GapRule()
+_BINS = 10  # to a percentage point, in the density of shares
 
 
 def corpus_draws(*, draws: int = 1000, seed: int = 1) -> pd.DataFrame:
-    """A row for each bootstrap draw. Rates and shares are percentages of eligible verbs.
+    """Bootstrap the paper's corpus figures on the embedded RNC verbs.
 
-    `forms`, `eligible` and `gaps` are numbers in a corpus cut to the paper's verbs and words.
+    Each draw fills in the counts that are known only as ranges, and then resamples the verbs.
+
+    Parameters
+    ----------
+    draws : int
+        The number of bootstrap draws.
+    seed : int
+        Makes the result repeatable.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each draw. `forms`, `eligible` and `gaps` are numbers in a corpus cut to the
+        paper's verbs and words. Then comes the percentage of eligible verbs with a gap, in `all`
+        and by kind of stem. `mode` and `trough` are those of the 1sg's share, in percent. `peak` is
+        the percentage of verbs with a share under 1%, less that within 1.5–2.5%.
+
+    References
+    ----------
+    Daland, Sims & Pierrehumbert (2007), §2.2 and Table 1.
     """
-    counts, rng = load(CORPUS), np.random.default_rng(seed)
-    cell, rows = counts.cell_index(CELL), []
+    counts = load(CORPUS)
+    rng = np.random.default_rng(seed)
+    cell = counts.cell_index(CELL)
+    rows = []
     for count, stems in _resampled(counts, draws, rng):
         small = rng.binomial(count[:PAPER_VERBS].astype(int), _SHRINK)
         sizes = {
@@ -39,10 +62,12 @@ def corpus_draws(*, draws: int = 1000, seed: int = 1) -> pd.DataFrame:
             "gaps": _RULE.gaps(small, counts.cells, cell).sum(),
         }
         eligible, share = _shares(counts, count)
-        stems, gap = stems[eligible], share < 100 * _RULE.max_share
+        stems = stems[eligible]
+        gap = share < 100 * _RULE.max_share
+        dental = is_dental(stems)
         groups = {
             "all": np.ones(len(gap), bool),
-            "dental": (dental := is_dental(stems)),
+            "dental": dental,
             "other": ~dental,
             "near dʲ": np.isin(stems, ["dʲ", "tʲ", "zʲ"]),
             "far from dʲ": np.isin(stems, ["sʲ", "stʲ"]),
@@ -53,8 +78,27 @@ def corpus_draws(*, draws: int = 1000, seed: int = 1) -> pd.DataFrame:
 
 
 def share_histogram(*, draws: int = 1000, seed: int = 1) -> pd.DataFrame:
-    """The percentage of eligible verbs in each one-point bin of the 1sg's `share`."""
-    counts, edges = load(CORPUS), np.arange(101)
+    """Bootstrap the histogram of the 1sg's share of each eligible verb's tokens.
+
+    Parameters
+    ----------
+    draws : int
+        The number of bootstrap draws.
+    seed : int
+        Makes the result repeatable.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each bin of one percentage point, which starts at `share`. `verbs` is the median
+        percentage of verbs in it, and `lower` and `upper` bound the central 95% of the draws.
+
+    References
+    ----------
+    Daland, Sims & Pierrehumbert (2007), §2.2.
+    """
+    counts = load(CORPUS)
+    edges = np.arange(101)
     heights = [
         100 * np.histogram(_shares(counts, count)[1], edges, density=True)[0]
         for count, _ in _resampled(counts, draws, np.random.default_rng(seed))
@@ -72,7 +116,8 @@ def is_dental(stems: NDArray | tuple[str, ...]) -> Bools:
 def _resampled(
     counts: Counts, draws: int, rng: np.random.Generator
 ) -> Iterator[tuple[Floats, NDArray]]:
-    (origin,), stems = origins(counts, "draw", None), counts.attribute(STEM_FINAL)
+    (origin,) = origins(counts, "draw", None)
+    stems = counts.attribute(STEM_FINAL)
     for _ in range(draws):
         verbs = rng.integers(len(counts), size=len(counts))
         yield draw_corpus(origin, rng)[verbs], stems[verbs]
@@ -87,7 +132,9 @@ def _shares(counts: Counts, count: Floats) -> tuple[Bools, Floats]:
 
 def _shape(share: Floats) -> dict[str, float]:
     """The highest point above 2% of the density smoothed by one point, and the lowest before it."""
-    density = gaussian_filter1d(np.histogram(share, 1000, (0, 100))[0].astype(float), 10)
-    mode = 20 + int(density[20:].argmax())
+    heights, _ = np.histogram(share, 100 * _BINS, (0, 100))
+    density = gaussian_filter1d(heights.astype(float), _BINS)
+    mode = 2 * _BINS + int(density[2 * _BINS :].argmax())
+    trough = int(density[:mode].argmin())
     first_peak = 100 * ((share < 1).mean() - (abs(share - 2) < 0.5).mean())
-    return {"mode": mode / 10, "trough": int(density[:mode].argmin()) / 10, "peak": first_peak}
+    return {"mode": mode / _BINS, "trough": trough / _BINS, "peak": first_peak}

@@ -1,6 +1,6 @@
 """Table 3 of Daland, Sims & Pierrehumbert (2007): its conditions, and its printed values."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 from itertools import product
 
 import numpy as np
@@ -24,7 +24,22 @@ PRINTED_TAU = np.array([
 def paper_grid(
     weighting: Weighting = "phonological", like: Learning | None = None
 ) -> list[Learning]:
-    """The 17 conditions. `weighting` is that of the third scenario; `like` gives the learner."""
+    """List the 17 conditions of the paper's Table 3, for `wl.simulate.sweep`.
+
+    The first has no analogy. The others cross random and weighted analogy with κ = 30 and 300, and
+    with β = 0.05, 0.25, 1.25 and 6.25.
+
+    Parameters
+    ----------
+    weighting : {"phonological", "unnormalised"}
+        The analogy of the paper's third scenario.
+    like : Learning, optional
+        Gives the `learner` and the `centre`. The default is the paper's.
+
+    References
+    ----------
+    Daland, Sims & Pierrehumbert (2007), Table 3.
+    """
     like = like or Learning()
     cells = product(("random", weighting), KAPPAS, PAPER_BETAS)
     first = replace(like, beta=0.0, kappa=KAPPAS[0], analogy="random")
@@ -32,10 +47,20 @@ def paper_grid(
 
 
 def table3(sweep: Sweep) -> pd.DataFrame:
-    """The lifetimes of a sweep of `paper_grid`, with the printed τ beside them."""
+    """Put the paper's printed τ, as `paper_tau`, beside a sweep's `lifetimes()`.
+
+    Parameters
+    ----------
+    sweep : Sweep
+        A sweep of the conditions from `paper_grid`.
+
+    References
+    ----------
+    Daland, Sims & Pierrehumbert (2007), Table 3.
+    """
     check_grid(sweep)
     table = sweep.lifetimes()
-    table.insert(5, "paper_tau", PRINTED_TAU)
+    table.insert(len(fields(Learning)), "paper_tau", PRINTED_TAU)
     return table
 
 

@@ -1,8 +1,8 @@
 """Kapatsinski (2010, §3–4): every learner on Languages I and II, whose stems are generated."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from wugless.learners.grammar import Grammar, PairLearner
 from wugless.learners.mgl.learner import MGL
 from wugless.learners.schemas import Schemas
 from wugless.studies.kapatsinski2010.gla_tables import PAPER_GLA
+from wugless.studies.stacking import stack
 
 # The paper's GLA has no noise, and it names no way to choose stochastically. Here outputs are
 # chosen by harmony at a temperature of one plasticity step, so only its orderings mean anything.
@@ -33,7 +34,21 @@ _CORE = {name: LEARNERS[name] for name in ("MGL", "schemas", "conditional schema
 
 
 def language_rates(grammar: Grammar) -> dict[str, float]:
-    """The experiment's measures, on the novel words of an artificial language."""
+    """Take the experiment's measures from a grammar of an artificial language.
+
+    Parameters
+    ----------
+    grammar : Grammar
+        What a learner learned from `wl.data.artificial_language`. It is tested on the novel words.
+
+    Returns
+    -------
+    dict of str to float
+        `palatalization`, `coronals_changed` and `labials_changed` are the shares of velars,
+        coronals and labials that change, given -i. `i_after_others` is the share of non-velars
+        that take -i. `k_to_tʃi` and `k_to_ki` are the shares of all velars that take -i with
+        and without a change.
+    """
     words = list(map(grammar.pairs.spelling.read, grammar.pairs.tests))
     totals = {final: np.zeros(3) for final in (*VELARS, *OTHERS)}  # words, kept + i, changed + i
     for word, chances in zip(words, grammar.distributions(words), strict=True):
@@ -56,18 +71,48 @@ def language_rates(grammar: Grammar) -> dict[str, float]:
 
 
 def learners_on_languages(
-    learners: Mapping[str, PairLearner] = LEARNERS, *, runs: int = 30, seed: int = 1, **variant: Any
+    learners: Mapping[str, PairLearner] = LEARNERS,
+    *,
+    runs: int = 30,
+    seed: int = 1,
+    velars: int = 30,
+    others: int = 32,
+    i_share: float | None = None,
+    affricates: int = 0,
+    suffix_a: bool = True,
+    tests: int = 8,
 ) -> pd.DataFrame:
-    """Each measure in Language I and II, and the difference I − II, with standard errors.
+    """Teach each learner Languages I and II, and take the measures of `language_rates`.
 
-    Each run has its own stems. `variant` goes to `artificial_language`.
+    Parameters
+    ----------
+    learners : mapping of str to learner
+        The default is ten variants of the MGL, schemas and the GLA.
+    runs : int
+        The number of runs, each with its own generated stems.
+    seed : int
+        Makes the result repeatable.
+    velars, others, i_share, affricates, suffix_a, tests
+        What both languages hold. See `wl.data.artificial_language`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each learner and measure: its mean in each language, and the `difference` I − II,
+        with standard errors over runs.
+
+    References
+    ----------
+    Kapatsinski (2010), §3–4.
     """
     rows = []
-    for run, state in enumerate(
-        np.random.SeedSequence(seed).generate_state(3 * runs).reshape(-1, 3)
-    ):
+    states = np.random.SeedSequence(seed).generate_state(3 * runs).reshape(-1, 3)
+    for run, state in enumerate(states):  # seeds for the stems, and for learning each language
         for language in (1, 2):
-            pairs = artificial_language(language, seed=int(state[0]), **variant)
+            pairs = artificial_language(
+                language, seed=int(state[0]), velars=velars, others=others, i_share=i_share,
+                affricates=affricates, suffix_a=suffix_a, tests=tests,
+            )  # fmt: skip
             for name, learner in learners.items():
                 rates = language_rates(learner.learn(pairs, seed=int(state[language])))
                 rows += [(name, measure, run, language, rate) for measure, rate in rates.items()]
@@ -94,7 +139,8 @@ def language_rules(*, runs: int = 30, seed: int = 1) -> pd.DataFrame:
     rows = []
     for run, state in enumerate(np.random.SeedSequence(seed).generate_state(runs)):
         for language in (1, 2):
-            grammar = MGL().learn(pairs := artificial_language(language, seed=int(state)))
+            pairs = artificial_language(language, seed=int(state))
+            grammar = MGL().learn(pairs)
             widest = grammar.rules().sort_values("scope").groupby("change")["confidence"].last()
             velars = [word for word in map(pairs.spelling.read, pairs.tests) if word[-1] in VELARS]
             best = [max(d, key=d.__getitem__) for d in grammar.distributions(velars)]
@@ -108,9 +154,11 @@ def palatalization_by_share(*, runs: int = 30, seed: int = 1) -> pd.DataFrame:
 
     The runs are divided among the shares.
     """
-    shares, tables = np.linspace(1 / 8, 7 / 8, 7), []
+    shares = np.linspace(1 / 8, 7 / 8, 7)
+    tables = []
+    each = math.ceil(runs / len(shares))
     for share in shares:
-        rates = learners_on_languages(_CORE, runs=-(-runs // len(shares)), seed=seed, i_share=share)
+        rates = learners_on_languages(_CORE, runs=each, seed=seed, i_share=share)
         rates["rate"] = rates[["language_1", "language_2"]].mean(axis=1)  # one language here
         wide = rates.pivot_table("rate", "learner", "measure", sort=False)
         tables.append(wide[["i_after_others", "palatalization"]].assign(i_share=share))
@@ -118,27 +166,57 @@ def palatalization_by_share(*, runs: int = 30, seed: int = 1) -> pd.DataFrame:
 
 
 def adding_affricates(pairs: int = 20, *, runs: int = 30, seed: int = 1) -> pd.DataFrame:
-    """§4.1, untested: tʃ → tʃi pairs should hurt palatalization for rules and help schemas."""
-    variants = {"as in Table 1": {}, f"with {pairs} tʃ → tʃi": {"affricates": pairs}}
-    return _palatalization(variants, _CORE, runs, seed)
+    """Test the prediction that tʃ → tʃi pairs hurt palatalization for rules, and help schemas.
+
+    Parameters
+    ----------
+    pairs : int
+        How many such pairs are added to each language.
+    runs : int
+        The number of runs, each with its own generated stems.
+    seed : int
+        Makes the result repeatable.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The rows of `learners_on_languages` for palatalization, for each `variant`.
+
+    References
+    ----------
+    Kapatsinski (2010), §4.1.
+    """
+    plain = learners_on_languages(_CORE, runs=runs, seed=seed)
+    added = learners_on_languages(_CORE, runs=runs, seed=seed, affricates=pairs)
+    return _palatalization({"as in Table 1": plain, f"with {pairs} tʃ → tʃi": added})
 
 
 def removing_a(*, runs: int = 30, seed: int = 1) -> pd.DataFrame:
-    """§4.2, untested: without -a, the language difference should vanish for the GLA alone."""
+    """Test the prediction that without -a, the languages' difference vanishes for the GLA alone.
+
+    Parameters
+    ----------
+    runs : int
+        The number of runs, each with its own generated stems.
+    seed : int
+        Makes the result repeatable.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The rows of `learners_on_languages` for palatalization, for each `variant`.
+
+    References
+    ----------
+    Kapatsinski (2010), §4.2.
+    """
     faithful = "GLA, faithfulness at 200"
-    variants: dict[str, dict[str, Any]] = {"as in Table 1": {}, "without -a": {"suffix_a": False}}
-    return _palatalization(variants, {**_CORE, faithful: LEARNERS[faithful]}, runs, seed)
+    learners = {**_CORE, faithful: LEARNERS[faithful]}
+    plain = learners_on_languages(learners, runs=runs, seed=seed)
+    removed = learners_on_languages(learners, runs=runs, seed=seed, suffix_a=False)
+    return _palatalization({"as in Table 1": plain, "without -a": removed})
 
 
-def _palatalization(
-    variants: Mapping[str, Mapping[str, Any]],
-    learners: Mapping[str, PairLearner],
-    runs: int,
-    seed: int,
-) -> pd.DataFrame:
-    tables = {
-        name: learners_on_languages(learners, runs=runs, seed=seed, **variant)
-        for name, variant in variants.items()
-    }
-    table = pd.concat(tables, names=["variant"]).reset_index("variant")
+def _palatalization(variants: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    table = stack(variants, "variant")
     return table[table.pop("measure") == "palatalization"].reset_index(drop=True)

@@ -32,7 +32,25 @@ _PRINTED_HARMONIES = {
 
 
 def printed_tables(*, runs: int = 30, seed: int = 1) -> pd.DataFrame:
-    """Each printed value beside the runs' spread. `below` is the share of runs under it."""
+    """Put each weight and harmony printed in Tables 2–5 beside its spread over many runs.
+
+    Parameters
+    ----------
+    runs : int
+        The number of GLA learners in each condition.
+    seed : int
+        Makes the result repeatable.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each `printed` value, with the runs' `mean`, `sd`, `least` and `most`. `below` is
+        the share of runs under it.
+
+    References
+    ----------
+    Kapatsinski (2010), §4.2.
+    """
     rows = [
         (table, name, printed, x.mean(), x.std(ddof=1), x.min(), x.max(), (x < printed).mean())
         for table, name, printed, x in _quantities(runs, seed)
@@ -42,31 +60,62 @@ def printed_tables(*, runs: int = 30, seed: int = 1) -> pd.DataFrame:
 
 
 def faithfulness_effect(*, runs: int = 30, seed: int = 1) -> pd.DataFrame:
-    """The harmony by which each right form beats its wrong rival, as faithfulness starts higher.
+    """Test whether faithfulness that starts higher keeps labials and coronals unchanged.
 
-    Labials and coronals are safe if their margin is wider than the velar's. `velar_lead` is the
-    velar's margin less the smaller of theirs.
+    Parameters
+    ----------
+    runs : int
+        The number of GLA learners in each condition.
+    seed : int
+        Makes the result repeatable.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each initial `faithfulness` and `language`. `velar`, `coronal` and `labial` are
+        the mean harmony by which the right form beats its wrong rival. `velar_lead` is the velar's
+        margin less the smaller of the other two, and `runs_safe` the share of runs where it is
+        below 0.
+
+    References
+    ----------
+    Kapatsinski (2010), §4.2.
     """
     rows = []
     for start in (100, 200):
         for language in (1, 2):
             learner = replace(PAPER_GLA, faithfulness=start)
             training = learner.train(language_tableaux(language), runs=runs, seed=seed + language)
-            margins = [
-                _gap(training, "k", "tʃi", "ki"),
-                *(_gap(training, c, c + "i", "tʃi") for c in "tp"),
-            ]
-            lead = margins[0] - np.minimum(margins[1], margins[2])
-            means = (values.mean() for values in (*margins, lead < 0, lead))
+            velar = _palatal_lead(training)
+            coronal = _gap(training, "t", "ti", "tʃi")
+            labial = _gap(training, "p", "pi", "tʃi")
+            lead = velar - np.minimum(coronal, labial)
+            means = (values.mean() for values in (velar, coronal, labial, lead < 0, lead))
             rows.append((start, language, *means, lead.std(ddof=1) / np.sqrt(runs)))
     columns = ["velar", "coronal", "labial", "runs_safe", "velar_lead", "se"]
     return pd.DataFrame(rows, columns=["faithfulness", "language", *columns]).assign(runs=runs)
 
 
 def constraint_generality(*, runs: int = 30, seed: int = 1) -> pd.DataFrame:
-    """The harmony gap of tʃi over ki in each language, with general and with specific constraints.
+    """Compare the two languages' palatalization, with general and with specific constraints.
 
-    `runs_in_order` is the share of all pairs of runs in which Language I has the wider gap.
+    Parameters
+    ----------
+    runs : int
+        The number of GLA learners in each condition.
+    seed : int
+        Makes the result repeatable.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each set of `constraints` and the GLA's `settings`, with the mean harmony of tʃi
+        over ki in each language. `runs_in_order` is the share of all pairs of runs in which
+        Language I has the wider gap.
+
+    References
+    ----------
+    Kapatsinski (2010), §4.2.
     """
     settings = {
         "the paper's": PAPER_GLA,
@@ -77,34 +126,49 @@ def constraint_generality(*, runs: int = 30, seed: int = 1) -> pd.DataFrame:
     for constraints in ("general", "specific"):
         for name, learner in settings.items():
             one, two = (
-                _gap(
-                    learner.train(language_tableaux(n, constraints), runs=runs, seed=seed + n),
-                    "k", "tʃi", "ki",
+                _palatal_lead(
+                    learner.train(language_tableaux(n, constraints), runs=runs, seed=seed + n)
                 )
                 for n in (1, 2)
-            )  # fmt: skip
+            )
+            means = (one.mean(), two.mean(), (one - two).mean())
             se = np.sqrt((one.var(ddof=1) + two.var(ddof=1)) / runs)
             ordered = (one[:, None] > two).mean()
-            rows.append(
-                (constraints, name, one.mean(), two.mean(), (one - two).mean(), se, ordered)
-            )
+            rows.append((constraints, name, *means, se, ordered))
     columns = ["language_1", "language_2", "difference", "se", "runs_in_order"]
     return pd.DataFrame(rows, columns=["constraints", "settings", *columns]).assign(runs=runs)
 
 
 def context_in_stages(*, runs: int = 30, seed: int = 1) -> pd.DataFrame:
-    """Table 5: the harmony gap of tʃi over ki after a and after i, in one stage and in two.
+    """Test whether the vowel before k matters to palatalization, in one stage and in two.
 
-    A run has the printed reversal if the gap is positive after a and negative after i.
+    Parameters
+    ----------
+    runs : int
+        The number of GLA learners in each condition.
+    seed : int
+        Makes the result repeatable.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each number of `stages`, with the mean harmony of tʃi over ki `after_a` and
+        `after_i`. `runs_in_order` is the share of runs in which the first is the greater, and
+        `runs_reversed` the share in which it is positive and the second negative, as printed.
+
+    References
+    ----------
+    Kapatsinski (2010), §4.2 and Table 5.
     """
     rows = []
     for stages in (1, 2):
         training = replace(PAPER_GLA, stages=stages).train(context_tableaux(), runs=runs, seed=seed)
-        a, i = (_gap(training, v + "k", v + "tʃi", v + "ki") for v in "ai")
-        se, reversal = (a - i).std(ddof=1) / np.sqrt(runs), (a > 0) & (i < 0)
-        rows.append(
-            (stages, a.mean(), i.mean(), (a - i).mean(), se, (a > i).mean(), reversal.mean())
-        )
+        a = _palatal_lead(training, "a")
+        i = _palatal_lead(training, "i")
+        means = (a.mean(), i.mean(), (a - i).mean())
+        se = (a - i).std(ddof=1) / np.sqrt(runs)
+        reversal = (a > 0) & (i < 0)
+        rows.append((stages, *means, se, (a > i).mean(), reversal.mean()))
     columns = ["after_a", "after_i", "difference", "se", "runs_in_order", "runs_reversed"]
     return pd.DataFrame(rows, columns=["stages", *columns]).assign(runs=runs)
 
@@ -115,7 +179,7 @@ def _quantities(runs: int, seed: int) -> Iterator[tuple[int, str, float, Floats]
         for name, weight in printed.items():
             yield language + 1, name, weight, training.final[:, training.constraints.index(name)]
         gap = printed["*Stopi"] - printed["Ident-velar"]
-        yield language + 1, "tʃi over ki", gap, _gap(training, "k", "tʃi", "ki")
+        yield language + 1, "tʃi over ki", gap, _palatal_lead(training)
     for similar, harmony in ((True, -366), (False, -433)):
         training = _TABLE_4_GLA.train(similarity_tableaux(similar), runs=runs, seed=seed)
         name = "AB, with CB and AD" if similar else "AB, with CF and ED"
@@ -125,7 +189,7 @@ def _quantities(runs: int, seed: int) -> Iterator[tuple[int, str, float, Floats]
         yield 5, output, printed_harmony, _harmony(training, output[0] + "k", output)
     for v in "ai":
         gap = _PRINTED_HARMONIES[v + "tʃi"] - _PRINTED_HARMONIES[v + "ki"]
-        yield 5, f"{v}tʃi over {v}ki", gap, _gap(training, v + "k", v + "tʃi", v + "ki")
+        yield 5, f"{v}tʃi over {v}ki", gap, _palatal_lead(training, v)
 
 
 def _harmony(training: Training, source: str, output: str) -> Floats:
@@ -136,3 +200,8 @@ def _harmony(training: Training, source: str, output: str) -> Floats:
 
 def _gap(training: Training, source: str, better: str, worse: str) -> Floats:
     return _harmony(training, source, better) - _harmony(training, source, worse)
+
+
+def _palatal_lead(training: Training, vowel: str = "") -> Floats:
+    """The harmony of tʃi over ki in each run, after the vowel if the tableaux have one."""
+    return _gap(training, vowel + "k", vowel + "tʃi", vowel + "ki")

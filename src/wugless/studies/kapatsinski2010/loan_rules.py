@@ -6,16 +6,24 @@ import pandas as pd
 from wugless.data.catalogue import load
 from wugless.learners.mgl.learner import MGL, TwoStages
 from wugless.studies.kapatsinski2010.loan_adaptation import VERBS
+from wugless.studies.stacking import stack
 
 _EXAMPLES = {"dig": "диг", "overlock": "оверлок", "drink": "дринк"}
 
 
 def example_rules() -> pd.DataFrame:
-    """Every rule of the MGL that applies to the paper's three worked examples, best first."""
+    """List every rule of the MGL that applies to the paper's three worked examples, best first.
+
+    The examples are dig, overlock and drink. A rule could apply to `scope` words of the lexicon,
+    and is right for `hits` of them.
+
+    References
+    ----------
+    Kapatsinski (2010), §2.2.2 and §2.5.
+    """
     grammar = MGL().learn(load(VERBS))
-    rules = pd.concat({name: grammar.explain(stem) for name, stem in _EXAMPLES.items()})
-    columns = ["english", "output", "change", "context", "scope", "hits", "confidence"]
-    return rules.reset_index(0, names=["english", ""]).reset_index(drop=True)[columns]
+    rules = stack({name: grammar.explain(stem) for name, stem in _EXAMPLES.items()}, "english")
+    return rules[["english", "output", "change", "context", "scope", "hits", "confidence"]]
 
 
 def second_stage_confidence() -> pd.DataFrame:

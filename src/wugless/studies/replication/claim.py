@@ -1,6 +1,6 @@
 """A claim, and the table that judges a list of them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from wugless.studies.replication.estimates import Estimate
 from wugless.studies.replication.verdicts import DIRECTION, FAILED, REPRODUCED, Target, verdict
 
 type Tables = Mapping[str, pd.DataFrame]  # the results of the studies, by name
+type Measure = Callable[[pd.DataFrame], Estimate]  # of one learner's rows in such a table
 
 
 class Claim(NamedTuple):
@@ -40,6 +41,11 @@ def predicted_by(target: Target, predictions: Mapping[str, Estimate]) -> str:
         value = f"{round(ours.value) + 0}" if np.isfinite(ours.value) else "no prediction"
         groups[verdict(target, ours)].append(f"{learner} ({value})")
     return " ".join(f"{heads[v]}: {'; '.join(names)}." for v, names in groups.items() if names)
+
+
+def less(first: Measure, second: Measure) -> Measure:
+    """The difference of two measures of different stems."""
+    return lambda rows: first(rows) - second(rows)
 
 
 def row(table: pd.DataFrame, /, **values: object) -> pd.Series:

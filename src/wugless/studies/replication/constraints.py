@@ -24,7 +24,8 @@ def constraint_claims(tables: Tables) -> Iterator[Claim]:
 
     def mean(table: int, quantity: str) -> Estimate:
         found = row(printed, table=table, quantity=quantity)
-        return _mean(found, "mean", found["sd"] / found["runs"] ** 0.5)
+        se = found["sd"] / found["runs"] ** 0.5
+        return Estimate.around(found["mean"], se, found["runs"], "mean of runs")
 
     yield from _languages(tables["constraint_generality"])
     moved = mean(2, "Ident-labial") - Estimate.exact(100)
@@ -37,14 +38,12 @@ def constraint_claims(tables: Tables) -> Iterator[Claim]:
 
     one, two = (row(tables["context_in_stages"], stages=n) for n in (1, 2))
     text = "In one stage, tʃi leads ki by more after a than after i"
-    yield Claim(
-        "Table 5", text, Printed(37.5, difference=True), _mean(one, "difference", one["se"])
-    )
+    yield Claim("Table 5", text, Printed(37.5, difference=True), _mean(one, "difference"))
     note = f"{one['runs_reversed']:.0%} of runs have the printed reversal."
     text = "After i, ki beats tʃi: the mean harmony of itʃi over iki"
     yield Claim("Table 5", text, at_most(0), mean(5, "itʃi over iki"), note)
     text = "In two stages, the vowel makes no difference to tʃi's lead"
-    yield Claim("example 19", text, negligible(HARMONY), _mean(two, "difference", two["se"]))
+    yield Claim("example 19", text, negligible(HARMONY), _mean(two, "difference"))
 
 
 def _languages(table: pd.DataFrame) -> Iterator[Claim]:
@@ -52,11 +51,10 @@ def _languages(table: pd.DataFrame) -> Iterator[Claim]:
         ("general", "tʃi leads ki by more in Language I", Printed(14.2, difference=True)),
         ("specific", "With only *ki, *ti and *pi, its lead is the same", negligible(HARMONY)),
     ):
-        paper, noisy = (
-            row(table, constraints=constraints, settings=s) for s in ("the paper's", "noise 10")
-        )
+        paper = row(table, constraints=constraints, settings="the paper's")
+        noisy = row(table, constraints=constraints, settings="noise 10")
         note = f"{noisy['difference']:.1f} with an evaluation noise of 10."
-        yield Claim("Tables 2–3", text, target, _mean(paper, "difference", paper["se"]), note)
+        yield Claim("Tables 2–3", text, target, _mean(paper, "difference"), note)
 
 
 def _faithfulness(table: pd.DataFrame) -> Iterator[Claim]:
@@ -68,8 +66,8 @@ def _faithfulness(table: pd.DataFrame) -> Iterator[Claim]:
                 f"Faithfulness at {start}, Language {numeral}: palatalizing p or t is {verb} than "
                 "keeping k"
             )
-            yield Claim("§4.2", text, target, _mean(found, "velar_lead", found["se"]), note)
+            yield Claim("§4.2", text, target, _mean(found, "velar_lead"), note)
 
 
-def _mean(found: pd.Series, column: str, se: float) -> Estimate:
-    return Estimate.around(found[column], se, found["runs"], "mean of runs")
+def _mean(found: pd.Series, column: str) -> Estimate:
+    return Estimate.around(found[column], found["se"], found["runs"], "mean of runs")

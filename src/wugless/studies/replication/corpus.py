@@ -23,12 +23,9 @@ def corpus_claims(tables: Tables) -> Iterator[Claim]:
     def ours(name: str, less: str | None = None) -> Estimate:
         return Estimate.resampled(draws[name] - (draws[less] if less else 0))
 
-    yield Claim(
-        "§2.1",
-        "Gaps listed in nine dictionaries and grammars (68 stems)",
-        Printed(96),
-        note="The list is not printed, and no learner bears on it.",
-    )
+    text = "Gaps listed in nine dictionaries and grammars (68 stems)"
+    note = "The list is not printed, and no learner bears on it."
+    yield Claim("§2.1", text, Printed(96), note=note)
     yield _named()
     cut = f"In {PAPER_VERBS:,} of our verbs, thinned to the paper's 77.6 million words."
     yield Claim("§2.2", "Attested non-past forms", Printed(11729), ours("forms"), cut)
@@ -43,19 +40,11 @@ def corpus_claims(tables: Tables) -> Iterator[Claim]:
         where = "Table 1" if stem in TABLE_1 else "§2.2"
         note = "Printed as {} of {}.".format(*TABLE_1[stem]) if stem in TABLE_1 else ""
         yield Claim(where, f"Gaps among {stem} stems, %", Printed(rate), ours(stem), note)
-    yield Claim(
-        "§2.2",
-        "Dental stems have more gaps than others, points",
-        Printed(7.1, difference=True),
-        ours("dental", "other"),
-    )
-    yield Claim(
-        "Table 1",
-        "dʲ, tʲ and zʲ stems have more gaps than sʲ and stʲ stems, points",
-        Printed(8.0, difference=True),
-        ours("near dʲ", "far from dʲ"),
-        "38 of 303, less 5 of 109.",
-    )
+    text = "Dental stems have more gaps than others, points"
+    yield Claim("§2.2", text, Printed(7.1, difference=True), ours("dental", "other"))
+    text = "dʲ, tʲ and zʲ stems have more gaps than sʲ and stʲ stems, points"
+    lead = ours("near dʲ", "far from dʲ")
+    yield Claim("Table 1", text, Printed(8.0, difference=True), lead, "38 of 303, less 5 of 109.")
 
 
 def _named() -> Claim:

@@ -19,16 +19,35 @@ from wugless.studies.daland2007.persistence import KAPPAS, PRINTED_TAU, check_gr
 from wugless.studies.replication.claim import Claim, judge
 from wugless.studies.replication.estimates import Estimate
 from wugless.studies.replication.verdicts import GENERATIONS, MORE, Printed, Stated, negligible
+from wugless.studies.stacking import stack
 
-_RANDOM, _WEIGHTED = 0, 1
+_RANDOM = 0
+_WEIGHTED = 1
 
 
 def table3_claims(sweep: Sweep) -> pd.DataFrame:
-    """The claims that compare the conditions of a sweep of `paper_grid`, under each threshold."""
+    """Judge the paper's claims that compare the conditions of its Table 3.
+
+    A contrast between conditions is taken run by run, since run r has one seed corpus in them all.
+
+    Parameters
+    ----------
+    sweep : Sweep
+        A sweep of the conditions from `paper_grid`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each `threshold` and claim: what was `published`, `ours` with its 95% interval,
+        and the `verdict`.
+
+    References
+    ----------
+    Daland, Sims & Pierrehumbert (2007), §5, Table 3 and note 9.
+    """
     check_grid(sweep)
     tables = {c.threshold: judge(_contrasts(sweep, r)) for r, c in enumerate(sweep.readings)}
-    table = pd.concat(tables, names=["threshold"]).reset_index("threshold")
-    return table.reset_index(drop=True).assign(simulated=True)
+    return stack(tables, "threshold").assign(simulated=True)
 
 
 def table3_cells(sweep: Sweep) -> Iterator[Claim]:
@@ -73,40 +92,24 @@ def _contrasts(sweep: Sweep, reading: int) -> Iterator[Claim]:
     gain = (lifetime[_WEIGHTED] - lifetime[_RANDOM]).mean(axis=0)
     printed = np.diff(_grid(PRINTED_TAU), axis=0)[0].mean(axis=0)[:, 0]
     text = "Phonological analogy keeps gaps longer"
-    yield Claim(
-        "§5",
-        f"{text}, generations",
-        Printed(round(printed.mean(), 2), difference=True),
-        _mean(gain.mean(axis=0)),
-    )
-    yield Claim(
-        "§5",
-        f"{text} under strong pressure (β = 1.25), generations",
-        Printed(round(printed[2], 2), difference=True),
-        _mean(gain[2]),
-    )
-    yield Claim(
-        "§5",
-        "Phonological analogy adds little under weak pressure (β = 0.05), generations",
-        negligible(GENERATIONS),
-        _mean(gain[0]),
-        f"Table 3 itself has {printed[0]:.2f}.",
-    )
-    if (dental := is_dental(sweep.stems)).any() and not dental.all():
-        spread = sweep.measures["spread"][:, :, reading]
+    target = Printed(round(printed.mean(), 2), difference=True)
+    yield Claim("§5", f"{text}, generations", target, _mean(gain.mean(axis=0)))
+    text += " under strong pressure (β = 1.25), generations"
+    yield Claim("§5", text, Printed(round(printed[2], 2), difference=True), _mean(gain[2]))
+    text = "Phonological analogy adds little under weak pressure (β = 0.05), generations"
+    note = f"Table 3 itself has {printed[0]:.2f}."
+    yield Claim("§5", text, negligible(GENERATIONS), _mean(gain[0]), note)
+
+    dental = is_dental(sweep.stems)
+    if dental.any() and not dental.all():
+        _, eligible, new = np.moveaxis(sweep.measures["spread"][:, :, reading], -1, 0)
         with np.errstate(invalid="ignore"):
-            rates = [
-                spread[:, :, rows, 2].sum(-1) / spread[:, :, rows, 1].sum(-1)
-                for rows in (dental, ~dental)
-            ]
+            rates = [new[..., k].sum(-1) / eligible[..., k].sum(-1) for k in (dental, ~dental)]
         excess = 100 * _grid(rates[0] - rates[1])
-        yield Claim(
-            "§5",
-            "Phonological analogy spreads gaps to dental stems, points",
-            MORE,
-            _mean((excess[_WEIGHTED] - excess[_RANDOM]).mean(axis=(0, 1))),
-            "Dentals' excess rate of new gaps, less that under random analogy.",
-        )
+        ours = _mean((excess[_WEIGHTED] - excess[_RANDOM]).mean(axis=(0, 1)))
+        text = "Phonological analogy spreads gaps to dental stems, points"
+        note = "Dentals' excess rate of new gaps, less that under random analogy."
+        yield Claim("§5", text, MORE, ours, note)
 
     # Note 9 is about random analogy.
     fits = sweep.scalar("r_squared", reading)
@@ -125,10 +128,11 @@ def _scenarios(sweep: Sweep) -> Iterator[Claim]:
     """Numbers of gaps take the scaled threshold: a literal one adds gaps by admitting verbs."""
     scaled = [criteria.threshold for criteria in sweep.readings].index("scaled")
     note = "With a scaled threshold."
-    first, left, new = (
-        sweep.scalar(n, scaled) for n in ("initial_gaps", "initial_left", "new_left")
-    )
-    tally = _grid(sweep.measures["histogram"][:, :, 0, 0] @ _ends(sweep))[:, 0, 0].mean(axis=0)
+    first = sweep.scalar("initial_gaps", scaled)
+    left = sweep.scalar("initial_left", scaled)
+    new = sweep.scalar("new_left", scaled)
+    histogram = sweep.measures["histogram"][:, :, 0, 0]
+    tally = _grid(histogram[..., 0] - histogram[..., -1])[:, 0, 0].mean(axis=0)
     text = "Gaps that last one generation, less those that last all (β = 0.05, κ = 30)"
     yield Claim("Figure 1", text, MORE, _mean(tally))
     yield Claim("§5", "Without analogy, gaps that persist to the end", MORE, _mean(left[0]), note)
@@ -146,19 +150,15 @@ def _scenarios(sweep: Sweep) -> Iterator[Claim]:
 
 def _closed_form() -> Claim:
     """The formula against a numerical search of the posterior, on the counts of Table 2."""
-    count, h0, beta = np.array([15, 5, 45, 5, 5, 25]), np.full(6, 1 / 6), PAPER_BETAS[-1]
+    count = np.array([15, 5, 45, 5, 5, 25])
+    h0 = np.full(6, 1 / 6)
+    beta = PAPER_BETAS[-1]
     found = minimize(
         lambda x: beta * rel_entr(h0, softmax(x)).sum() - count @ log_softmax(x), np.zeros(6)
     )
     error = 100 * abs(softmax(found.x) - map_paradigms(count, h0, beta)).max()
     text = "The MAP has the closed form: its distance from a numerical search, points"
     return Claim("§3.4, Table 2", text, negligible(0.01), Estimate.exact(error))
-
-
-def _ends(sweep: Sweep) -> Floats:
-    """Weights that take the last bin of a histogram from the first."""
-    bins = np.eye(sweep.community.generations)
-    return bins[0] - bins[-1]
 
 
 def _grid(values: Floats) -> Floats:

@@ -1,10 +1,10 @@
 """Kapatsinski (2010, §3–4): the subjects, and what each learner is said to do in their place."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import pandas as pd
 
-from wugless.studies.replication.claim import Claim, Tables, predicted_by, row
+from wugless.studies.replication.claim import Claim, Measure, Tables, less, predicted_by, row
 from wugless.studies.replication.estimates import Estimate
 from wugless.studies.replication.verdicts import (
     MORE,
@@ -15,8 +15,6 @@ from wugless.studies.replication.verdicts import (
     at_most,
     negligible,
 )
-
-type Measure = Callable[[pd.DataFrame], Estimate]  # of one learner's rows
 
 NUMERALS = {1: "I", 2: "II"}
 # The subjects' percentages in Language I and II.
@@ -62,7 +60,8 @@ def subject_claims(tables: Tables) -> Iterator[Claim]:
         text = f"No palatalization of labials, Language {numeral}, %"
         yield claim(text, negligible(), _rate("labials_changed", n))
         text = f"Velars change more than coronals, Language {numeral} (Z = {(3.05, 2.63)[n - 1]})"
-        yield claim(f"{text}, points", MORE, _velars_over_coronals(n))
+        lead = less(_rate("palatalization", n), _rate("coronals_changed", n))
+        yield claim(f"{text}, points", MORE, lead)
     text = "More -i after non-velars in Language II (t(28) = 4.4), points"
     yield claim(text, Printed(37, difference=True), _more_in(2, "i_after_others"))
     text = "More palatalization in Language I (t(28) = 2.316), points"
@@ -73,21 +72,13 @@ def subject_claims(tables: Tables) -> Iterator[Claim]:
     text = "r of subjects' palatalization with their -i after non-velars"
     yield Claim("Figure 6", text, Printed(-0.68), note=falls)
     yield Claim("§3.3", "ANCOVA: F(1, 27) of -i after non-velars", Printed(14.23), note=falls)
-    yield Claim(
-        "§3.3",
-        "ANCOVA: F(1, 27) of the language, beyond that",
-        Printed(0.082),
-        note="It needs differences between subjects, which no learner here models.",
-    )
+    unmodelled = "It needs differences between subjects, which no learner here models."
+    text = "ANCOVA: F(1, 27) of the language, beyond that"
+    yield Claim("§3.3", text, Printed(0.082), note=unmodelled)
     same = "As no change between languages. " + note(negligible(), _more_in(1, "k_to_tʃi"))
     yield Claim("§4.1", "r of k → tʃi with -i after non-velars", Printed(-0.07), note=same)
     rises = "As more ki in Language II. " + note(MORE, _more_in(2, "k_to_ki"))
     yield Claim("§4.1", "r of k → ki with -i after non-velars", Printed(0.76), note=rises)
-
-
-def _velars_over_coronals(language: int) -> Measure:
-    velars, coronals = (_rate(name, language) for name in ("palatalization", "coronals_changed"))
-    return lambda rows: velars(rows) - coronals(rows)
 
 
 def language_claims(tables: Tables) -> Iterator[Claim]:
@@ -146,6 +137,5 @@ def _variants(added: pd.DataFrame, removed: pd.DataFrame) -> Iterator[Claim]:
         ("GLA", "goes", at_most(POINTS)),
     ):
         ours = _percent(row(removed, learner=learner, variant="without -a"), "difference", "se")
-        yield Claim(
-            "§4.2", f"{learner}: without -a, Language I's lead {verb}, points", target, ours
-        )
+        text = f"{learner}: without -a, Language I's lead {verb}, points"
+        yield Claim("§4.2", text, target, ours)

@@ -11,11 +11,13 @@ from wugless.studies.replication.estimates import Estimate
 from wugless.studies.replication.verdicts import MORE, Printed, Stated, negligible
 
 _SCHEMAS = {"back vowel": (63, 507), "front vowel": (8, 125), "consonant": (12, 185)}
-percent, exact = Estimate.percent, Estimate.exact
+percent = Estimate.percent
+exact = Estimate.exact
 
 
 def lexicon_claims(tables: Tables) -> Iterator[Claim]:
-    verbs, nouns = _words(VERBS), _words(DIMINUTIVES)
+    verbs = _words(VERBS)
+    nouns = _words(DIMINUTIVES)
     yield Claim("§2.2.2", "Noun–verb pairs", Printed(2396), exact(len(verbs)))
     for final, change, stems, changed in (("k", "tʃi", 286, 62), ("g", "ʒi", 85, 22)):
         own = verbs[verbs["final"] == final]
@@ -44,13 +46,9 @@ def _verbs(verbs: pd.DataFrame, backward: pd.DataFrame) -> Iterator[Claim]:
     yield Claim("§2.1", "Velar stems favour -a over -i, points", MORE, lead(velar, "a", "i"))
     yield Claim("§2.1", "Other stems favour -i over -a, points", MORE, lead(other, "i", "a"))
     without = [row(backward, backward_pairs=False, velar=v)["i_in_lexicon"] for v in (False, True)]
-    yield Claim(
-        "§2.4",
-        "Velar stems take -i less than others, points",
-        MORE,
-        percent(other == "i") - percent(velar == "i"),
-        f"{100 * (without[0] - without[1]):.0f} without the nouns that come from their verbs.",
-    )
+    note = f"{100 * (without[0] - without[1]):.0f} without the nouns that come from their verbs."
+    ours = percent(other == "i") - percent(velar == "i")
+    yield Claim("§2.4", "Velar stems take -i less than others, points", MORE, ours, note)
     with_i = verbs["suffix"] == "i"
     yield Claim("§2.4", "Most stems take -i, %", Stated(50), percent(with_i))
     text = "Reliability of “do nothing” before -i, %"
@@ -59,12 +57,8 @@ def _verbs(verbs: pd.DataFrame, backward: pd.DataFrame) -> Iterator[Claim]:
 
 def _diminutives(nouns: pd.DataFrame) -> Iterator[Claim]:
     velar, other = (nouns.loc[nouns["velar"] == v, "suffix"] for v in (True, False))
-    yield Claim(
-        "§2.1",
-        "Velar bases take -ok or -ek more than others, points",
-        MORE,
-        percent(velar.isin(["ok", "ek"])) - percent(other.isin(["ok", "ek"])),
-    )
+    ours = percent(velar.isin(["ok", "ek"])) - percent(other.isin(["ok", "ek"]))
+    yield Claim("§2.1", "Velar bases take -ok or -ek more than others, points", MORE, ours)
     yield Claim("§2.1", "Other bases that take -ek", Printed(0), exact((other == "ek").sum()))
     text = "Velar bases almost never take -ik, %"
     yield Claim("§2.1", text, negligible(), percent(velar == "ik"))
@@ -75,19 +69,12 @@ def _schemas(counts: pd.DataFrame) -> Iterator[Claim]:
     for context, (hits, total) in _SCHEMAS.items():
         found = row(counts, penultimate=context)
         shares[context] = percent([i < found["in_tʃi"] for i in range(found["verbs"])])
-        yield Claim(
-            "§4.1",
-            f"Verbs in -i that end in tʃi, after a {context}, %",
-            Printed(round(100 * hits / total, 1)),
-            shares[context],
-            f"Printed as {hits} of {total}; here {found['in_tʃi']} of {found['verbs']}.",
-        )
-    yield Claim(
-        "§4.1",
-        "tʃi is commoner after back than front vowels, points",
-        Printed(6.0, difference=True),
-        shares["back vowel"] - shares["front vowel"],
-    )
+        text = f"Verbs in -i that end in tʃi, after a {context}, %"
+        note = f"Printed as {hits} of {total}; here {found['in_tʃi']} of {found['verbs']}."
+        yield Claim("§4.1", text, Printed(round(100 * hits / total, 1)), shares[context], note)
+    text = "tʃi is commoner after back than front vowels, points"
+    ours = shares["back vowel"] - shares["front vowel"]
+    yield Claim("§4.1", text, Printed(6.0, difference=True), ours)
 
 
 def _words(name: str) -> pd.DataFrame:

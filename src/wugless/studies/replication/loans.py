@@ -1,10 +1,10 @@
 """Kapatsinski (2010, §2): loans on the web, and what the MGL is said to predict for them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import pandas as pd
 
-from wugless.studies.replication.claim import Claim, Tables, predicted_by, row
+from wugless.studies.replication.claim import Claim, Measure, Tables, less, predicted_by, row
 from wugless.studies.replication.estimates import Estimate
 from wugless.studies.replication.verdicts import (
     MORE,
@@ -16,13 +16,14 @@ from wugless.studies.replication.verdicts import (
     negligible,
 )
 
-type Measure = Callable[[pd.DataFrame], Estimate]  # of one learner's predictions
-
 WEB_FAILURE = 56  # % before -i
-_VELAR, _OTHER, _K, _G = "place == 'velar'", "place != 'velar'", "final == 'k'", "final == 'g'"
-_BACK, _FRONT, _CLUSTER = (
-    f"penultimate == '{name}'" for name in ("back vowel", "front vowel", "consonant")
-)
+_VELAR = "place == 'velar'"
+_OTHER = "place != 'velar'"
+_K = "final == 'k'"
+_G = "final == 'g'"
+_BACK = "penultimate == 'back vowel'"
+_FRONT = "penultimate == 'front vowel'"
+_CLUSTER = "penultimate == 'consonant'"
 
 
 def _mean(column: str, affix: str, stems: str) -> Measure:
@@ -40,11 +41,6 @@ def _takes(affix: str, stems: str) -> Measure:
     return _mean("p_affix", affix, stems)
 
 
-def _less(first: Measure, second: Measure) -> Measure:
-    """For two measures of different stems."""
-    return lambda loans: first(loans) - second(loans)
-
-
 def _ik_over_ok(loans: pd.DataFrame) -> Estimate:
     wide = loans.query(_VELAR).pivot_table("failure", "input", "affix", dropna=False)
     return Estimate.mean(100 * (wide["-ik"] - wide["-ok"]), "sample")
@@ -54,14 +50,14 @@ def _others_change(loans: pd.DataFrame) -> Estimate:
     return _mean("change", "-i", _OTHER)(loans.assign(change=1 - loans["failure"]))
 
 
-_VELARS_AVOID_I = _less(_takes("-i", _OTHER), _takes("-i", _VELAR))
-_VELARS_AVOID_IK = _less(_takes("-ik", _OTHER), _takes("-ik", _VELAR))
-_G_OVER_K = _less(_fails("-i", _G), _fails("-i", _K))
-_G_OVER_K_IK = _less(_fails("-ik", _G), _fails("-ik", _K))
-_CLUSTERS = _less(_fails("-i", _K, _CLUSTER), _fails("-i", _K, f"not {_CLUSTER}"))
-_VOWELS = _less(_fails("-i", _FRONT), _fails("-i", _BACK))
-_G_TAKES_IK = _less(_takes("-ik", _G), _takes("-ik", _K))
-_K_TAKES_EK = _less(_takes("-ek", _K), _takes("-ek", _G))
+_VELARS_AVOID_I = less(_takes("-i", _OTHER), _takes("-i", _VELAR))
+_VELARS_AVOID_IK = less(_takes("-ik", _OTHER), _takes("-ik", _VELAR))
+_G_OVER_K = less(_fails("-i", _G), _fails("-i", _K))
+_G_OVER_K_IK = less(_fails("-ik", _G), _fails("-ik", _K))
+_CLUSTERS = less(_fails("-i", _K, _CLUSTER), _fails("-i", _K, f"not {_CLUSTER}"))
+_VOWELS = less(_fails("-i", _FRONT), _fails("-i", _BACK))
+_G_TAKES_IK = less(_takes("-ik", _G), _takes("-ik", _K))
+_K_TAKES_EK = less(_takes("-ek", _K), _takes("-ek", _G))
 
 _WEB: list[tuple[str, str, Target, Measure]] = [
     ("Figure 1", "Velar verbs take -i, %", Printed(33), _takes("-i", _VELAR)),
@@ -140,10 +136,10 @@ def mgl_claims(tables: Tables) -> Iterator[Claim]:
     yield from _examples(learners, tables["example_rules"])
     impugned = learners["MGL, impugned"]
     text = "With impugnment, k fails more than g except after back vowels, points"
-    reversal = _less(_fails("-i", _K, f"not {_BACK}"), _fails("-i", _G, f"not {_BACK}"))
+    reversal = less(_fails("-i", _K, f"not {_BACK}"), _fails("-i", _G, f"not {_BACK}"))
     yield Claim("note 9", text, MORE, reversal(impugned))
     text = "With impugnment, g still fails more than k after back vowels, points"
-    back = _less(_fails("-i", _G, _BACK), _fails("-i", _K, _BACK))
+    back = less(_fails("-i", _G, _BACK), _fails("-i", _K, _BACK))
     yield Claim("note 9", text, MORE, back(impugned))
     yield from _two_stages(learners["MGL, two stages"], tables["second_stage_confidence"])
 
@@ -157,12 +153,8 @@ def _within_contexts(loans: pd.DataFrame) -> str:
 
 
 def _settings(learners: dict[str, pd.DataFrame], settings: pd.DataFrame) -> Iterator[Claim]:
-    failure = (
-        100
-        * settings.query("choice == 'best' and temperature == 1").set_index(
-            ["confidence", "impugnment", "phonetic"]
-        )["failure"]
-    )
+    usual = settings.query("choice == 'best' and temperature == 1")
+    failure = 100 * usual.set_index(["confidence", "impugnment", "phonetic"])["failure"]
     note = f"{failure.min():.0f} to {failure.max():.0f} over {len(failure)} settings."
     ours = _fails("-i")(learners["MGL"])
     yield Claim("§2.3", "MGL: failure before -i, %", Printed(43, 62), ours, note)
@@ -193,7 +185,8 @@ def _examples(learners: dict[str, pd.DataFrame], rules: pd.DataFrame) -> Iterato
         ("§2.5", "drink", "∅ → i", 0.2),
     ):
         best = confidence.max().get((stem, change), 0)
-        text, note = f"Confidence of the best rule {change} for {stem}", "No such rule applies."
+        text = f"Confidence of the best rule {change} for {stem}"
+        note = "No such rule applies."
         yield Claim(where, text, Printed(value), Estimate.exact(best), "" if best else note)
     plain = Estimate.exact(confidence.size().get(("dig", "∅ → i"), 0))
     yield Claim("§2.4", "Rules that add -i to dig and keep its velar", Printed(1), plain)
@@ -209,13 +202,9 @@ def _two_stages(loans: pd.DataFrame, confidence: pd.DataFrame) -> Iterator[Claim
         ("consonant", Printed(0.82, 0.85)),
     ):
         stems = confidence.loc[confidence["penultimate"] == context, "confidence"]
-        yield Claim(
-            "§2.5",
-            f"Two stages at confidence .95: the palatalizing rule after a {context}",
-            printed,
-            Estimate.mean(stems, "sample"),
-            f"Such a rule covers {stems.count()} of {len(stems)} stems.",
-        )
+        text = f"Two stages at confidence .95: the palatalizing rule after a {context}"
+        note = f"Such a rule covers {stems.count()} of {len(stems)} stems."
+        yield Claim("§2.5", text, printed, Estimate.mean(stems, "sample"), note)
 
 
 def _by_learner(tables: Tables) -> dict[str, pd.DataFrame]:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from wugless import runner
 from wugless.data.catalogue import load
-from wugless.seeds import resolve_seed
+from wugless.seeds import SEEDS, resolve_seed
 from wugless.simulate.gap_generations.runs import sweep
 from wugless.simulate.gap_generations.settings import Learning
 from wugless.simulate.gap_generations.sweep_result import Sweep
@@ -31,7 +31,8 @@ from wugless.studies.replication.lexicon import lexicon_claims
 from wugless.studies.replication.loans import mgl_claims, web_claims
 from wugless.studies.replication.verdicts import UNTESTABLE, VERDICTS
 
-DALAND, KAPATSINSKI = "Daland, Sims & Pierrehumbert 2007", "Kapatsinski 2010"
+DALAND = "Daland, Sims & Pierrehumbert 2007"
+KAPATSINSKI = "Kapatsinski 2010"
 COLUMNS = ["paper", "claim", "published", "ours", "lower", "upper", "evidence", "verdict"]
 
 
@@ -43,7 +44,8 @@ class Effort(NamedTuple):
     histories: int
 
 
-FULL, QUICK = Effort(1000, 60, 10), Effort(100, 6, 3)
+FULL = Effort(1000, 60, 10)
+QUICK = Effort(100, 6, 3)
 
 # Each study, and the field of `Effort` that it takes if it draws at random. Slow ones come first.
 _STUDIES: dict[Callable[..., pd.DataFrame], str | None] = {
@@ -70,7 +72,21 @@ TABLES = ("claims", "table3", *(study.__name__ for study in _STUDIES))
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Replication:
-    """`claims` has the verdicts. `studies` and `sweep` are the results that they rest on."""
+    """The result of `replicate`: the verdicts, and the results that they rest on.
+
+    Parameters
+    ----------
+    claims : pandas.DataFrame
+        A row for each claim: what was `published`, `ours` with its interval, and the `verdict`.
+    studies : mapping of str to pandas.DataFrame
+        The table of each study, by its name.
+    sweep : Sweep
+        The simulations of Table 3 of Daland, Sims & Pierrehumbert (2007).
+    effort : tuple of int
+        The bootstrap `draws`, the `runs` of a grammar learner, and the `histories` of gaps.
+    quick : bool
+        Whether the effort was the smaller one.
+    """
 
     claims: pd.DataFrame
     studies: Tables
@@ -88,6 +104,7 @@ class Replication:
         return tally.rename_axis(index=None, columns=None)
 
     def tables(self) -> dict[str, pd.DataFrame]:
+        """The claims, Table 3 and every study's table, by name."""
         return {"claims": self.claims, "table3": table3(self.sweep), **self.studies}
 
 
@@ -98,16 +115,34 @@ def replicate(
     jobs: int | None = None,
     scheduler: str | None = None,
     checkpoint: str | Path | None = None,
-    progress: Callable[[int, int], object] = lambda done, total: None,
+    progress: runner.Progress = lambda done, total: None,
 ) -> Replication:
     """Test the quantitative claims of both papers, under the rule in docs/replication.md.
 
-    `quick` takes the same claims with fewer runs, so its intervals are wider. With `seed` and the
-    folder `checkpoint`, a call that was interrupted goes on where it stopped.
+    Parameters
+    ----------
+    quick : bool
+        Takes the same claims with fewer runs, so the intervals are wider.
+    seed : int, optional
+        Makes the result repeatable.
+    jobs : int, optional
+        The number of cores to use. The default is all.
+    scheduler : str, optional
+        The address of a Dask scheduler, to run on its cluster.
+    checkpoint : str or Path, optional
+        A folder for finished runs. With the same seed, an interrupted call goes on from there.
+    progress : callable, optional
+        Called with the number of runs done, and their total.
+
+    References
+    ----------
+    Daland, Sims & Pierrehumbert (2007); Kapatsinski (2010).
     """
-    seed, effort = resolve_seed(seed), QUICK if quick else FULL
+    seed = resolve_seed(seed)
+    effort = QUICK if quick else FULL
     where: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler, "checkpoint": checkpoint}
-    grid, unnormalised = paper_grid(), paper_grid("unnormalised")
+    grid = paper_grid()
+    unnormalised = paper_grid("unnormalised")
     unnormalised = [c for c in unnormalised if (c.analogy, c.kappa) == ("unnormalised", KAPPAS[0])]
     total = len(_STUDIES) + effort.histories * (len(grid) + len(unnormalised))
 
@@ -136,7 +171,7 @@ def replicate(
 def _study(
     study: Callable[..., pd.DataFrame], size: Mapping[str, int], rng: np.random.Generator
 ) -> runner.Result:
-    table = study(**size, seed=int(rng.integers(2**31))) if size else study()
+    table = study(**size, seed=int(rng.integers(SEEDS))) if size else study()
     return {name: np.array(column.tolist()) for name, column in table.items()}
 
 

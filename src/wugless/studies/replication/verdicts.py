@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from wugless.studies.replication.estimates import Estimate
 
-REPRODUCED, DIRECTION, FAILED, UNTESTABLE = VERDICTS = (
-    "reproduced", "direction only", "not reproduced", "not testable",
-)  # fmt: skip
+REPRODUCED = "reproduced"
+DIRECTION = "direction only"
+FAILED = "not reproduced"
+UNTESTABLE = "not testable"
+VERDICTS = (REPRODUCED, DIRECTION, FAILED, UNTESTABLE)
 
 TOLERANCE = 0.1
 # What "no difference", "never" and "rarely" allow.
@@ -74,12 +76,14 @@ def verdict(target: Target, ours: Estimate | None) -> str:
         return UNTESTABLE
     if isinstance(target, Stated):
         return REPRODUCED if target.above < ours.lower and ours.upper < target.below else FAILED
-    low, high = target.value, target.value if target.to is None else target.to
+    low = target.value
+    high = target.value if target.to is None else target.to
     near = low - TOLERANCE * abs(low) <= ours.value <= high + TOLERANCE * abs(high)
     covered = ours.lower <= high and low <= ours.upper
     agrees = {"sample": near or covered, "one run": covered}.get(ours.interval, near)
     if not target.difference:
         return REPRODUCED if agrees else FAILED
-    if ours.lower > 0 if low > 0 else ours.upper < 0:
+    on_its_side = ours.lower > 0 if low > 0 else ours.upper < 0
+    if on_its_side:
         return REPRODUCED if agrees else DIRECTION
     return FAILED
