@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from hashlib import sha256
 from itertools import count
@@ -27,9 +27,7 @@ from wugless.seeds import resolve_seed
 if TYPE_CHECKING:
     import pandas as pd
 
-    from wugless.report import Report
-
-    type Content = pd.DataFrame | Callable[[Path], object]  # a table, or a file's writer
+type Content = pd.DataFrame | Callable[[Path], object]  # a table, or a file's writer
 
 REPORT = "report.html"
 WORKBOOK = "tables.xlsx"
@@ -42,7 +40,10 @@ class Results:
     def __init__(
         self, command: str, names: Sequence[str], out: Path | None, overwrite: bool, quiet: bool
     ) -> None:
-        self.command, self.out, self.overwrite, self.quiet = command, out, overwrite, quiet
+        self.command = command
+        self.out = out
+        self.overwrite = overwrite
+        self.quiet = quiet
         self.names = names
         self._runs: Path | None = None
         folder = out or Path("results")
@@ -67,19 +68,16 @@ class Results:
         if not self.quiet:
             typer.echo(text)
 
-    @contextmanager
-    def working(self, task: str) -> Iterator[None]:
-        with Console(stderr=True, quiet=not self.interactive).status(task):
-            yield
+    def working(self, task: str) -> AbstractContextManager[object]:
+        return Console(stderr=True, quiet=not self.interactive).status(task)
 
     @contextmanager
     def progress(self, task: str) -> Iterator[Callable[[int, int], None]]:
         """Yield a function to call with the number of runs done, and their total."""
         from rich.progress import Progress
 
-        with Progress(
-            console=Console(stderr=True), transient=True, disable=not self.interactive
-        ) as bar:
+        console = Console(stderr=True)
+        with Progress(console=console, transient=True, disable=not self.interactive) as bar:
             line = bar.add_task(task, total=None)
             yield lambda done, total: bar.update(line, completed=done, total=total)
 
@@ -90,13 +88,14 @@ class Results:
         """
         key = sha256(repr((self.command, settings, seed)).encode()).hexdigest()[:12]
         self._runs = (self.out or Path("results")) / f".unfinished-runs-{key}"
-        if earlier := next(self._runs.glob("seed-*"), None):
+        earlier = next(self._runs.glob("seed-*"), None)
+        if earlier:
             self.say(f"Resuming, with {len(list(earlier.glob('*.npz')))} finished runs.")
             seed = int(earlier.name.removeprefix("seed-"))
         seed = resolve_seed(seed)
         return self._runs / f"seed-{seed}", seed
 
-    def publish(self, report: Report, files: Mapping[str, Content]) -> None:
+    def publish(self, report: wl.report.Report, files: Mapping[str, Content]) -> None:
         """Write tables as CSV, other files by their writers, and the report; print the answer.
 
         The tables also go into a workbook if --xlsx asks for it. Nothing gets its name, and no
@@ -133,13 +132,14 @@ class Results:
 
     def _new_folder(self) -> Path:
         stem = f"{self.command.replace(' ', '-')}-{time.strftime('%Y%m%d-%H%M%S')}"
-        folders = (Path("results", stem + (f"-{n}" if n > 1 else "")) for n in count(1))
-        while True:
+        folder = Path("results", stem)
+        for n in count(2):
             try:
-                (folder := next(folders)).mkdir(parents=True)
+                folder.mkdir(parents=True)
+                break
             except FileExistsError:
-                continue
-            return folder
+                folder = Path("results", f"{stem}-{n}")
+        return folder
 
 
 def write_file(table: pd.DataFrame, file: Path, overwrite: bool, quiet: bool) -> None:

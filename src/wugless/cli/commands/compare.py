@@ -1,7 +1,6 @@
 """``wugless compare``"""
 
-import warnings
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -9,20 +8,19 @@ from typer import Argument, Option
 import wugless as wl
 from wugless.cli.options import grammar_data as given
 from wugless.cli.options import shared as options
-from wugless.cli.options.fitting import Fitting, with_fitting
+from wugless.cli.options.fitting import Fitting, diagnosed_in_report, with_fitting
+from wugless.cli.options.groups import panel, specified
 from wugless.cli.options.subjects import Responding, with_responding
 from wugless.cli.options.tables import side_file, with_table_options
+from wugless.cli.results import Content
 from wugless.seeds import resolve_seed
 
-if TYPE_CHECKING:
-    from wugless.data import Pairs
-
-TABLE, TRIALS = "compare.csv", "simulated-trials.csv"
+TABLE = "compare.csv"
+TRIALS = "simulated-trials.csv"
 LEARNERS = "mgl, mgl-summed, mgl-two-stages, schemas, conditional-schemas, harmonic-grammar or gla"
 
 
-def _simulated(text: str, **more: Any) -> Any:
-    return Option(help=text, rich_help_panel="Simulated experiments", **more)
+_simulated = panel("Simulated experiments")
 
 
 @with_table_options
@@ -63,10 +61,13 @@ def compare(
     """Rank rules, schemas and Harmonic Grammar by how well they predict the same responses."""
     from wugless.learners.named import RIVALS
 
-    sources, seed = sources or [], resolve_seed(fitting.seed)
+    sources = sources or []
+    seed = resolve_seed(fitting.seed)
     rules = given.constraints_from(constraints)
     learners = wl.learners.named_learners(learner or RIVALS, rules)
-    names = [TABLE, *(f"fit-{name}.nc" for name in learners), *[TRIALS] * bool(simulate)]
+    names = [TABLE, *(f"fit-{name}.nc" for name in learners)]
+    if simulate:
+        names.append(TRIALS)
     results = fitting.results("compare", [], names)
     if fitting.sensitivity:
         raise wl.InputError("For a learner's sensitivity, use wl.load(its fit).sensitivity().")
@@ -82,28 +83,28 @@ def compare(
     saved = len(sources) > 1 or any(source.endswith(".nc") for source in sources)
     if fitting.priors and (saved or recovery is not None):
         raise wl.InputError("--prior would have no effect: saved fits and --recovery fit nothing.")
-    people = {"subjects": subjects, **responding.given, "seed": seed}
+    people = {"subjects": subjects, **specified(responding), "seed": seed}
     if recovery is not None:
         with results.working("Simulating experiments"):
             table = wl.studies.learner_recovery(learners, items=items, runs=recovery, **people)
         settings = ", ".join(f"{name} {n}" for name, n in {"items": items, **people}.items())
         results.publish(wl.report.of_recovery(table, f"Settings: {settings}."), {TABLE: table})
         return
-    files: dict[str, Any] = {}
+    files: dict[str, Content] = {}
     if saved:
         ranking = wl.studies.rank_fits({source: wl.load(source) for source in sources})
     else:
-        from wugless.inference.sampling import DiagnosticsWarning
-
         if simulate:
             (true,) = wl.learners.named_learners([simulate], rules).values()
             design = wl.data.paper_design(items)
-            trials, taught = wl.simulate.experiment(true, design, **people), design.languages
+            trials = wl.simulate.experiment(true, design, **people)
+            taught = design.languages
             files[TRIALS] = trials.table()
         else:
-            trials, taught = options.trials_from(sources[0]), _training(training or [], features)
+            trials = options.trials_from(sources[0])
+            taught = _training(training or [], features)
         results.say(f"Read {trials}")
-        with warnings.catch_warnings(action="ignore", category=DiagnosticsWarning):
+        with diagnosed_in_report():
             ranking = wl.studies.compare_learners(
                 trials,
                 learners,
@@ -120,14 +121,14 @@ def compare(
         raise typer.Exit(3)
 
 
-def _training(arguments: list[str], features: str | None) -> dict[str, Pairs]:
+def _training(arguments: list[str], features: str | None) -> dict[str, wl.data.Pairs]:
     taught = {}
     for text in arguments:
         label, _, source = (part.strip() for part in text.partition("="))
         if not label or not source:
             raise wl.InputError(f"--training {text}: write LANGUAGE=PAIRS, as in I=mine.csv.")
         if source in options.embedded("pairs"):
-            taught[label] = given.pairs_from(source, features, None, False)
+            taught[label] = given.pairs_from(source, features)
         else:  # --column and --sheet are for the trials
             table = side_file(features) if features else None
             taught[label] = wl.data.read_pairs(side_file(source), features=table)

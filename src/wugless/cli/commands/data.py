@@ -50,7 +50,8 @@ def export(
     quiet: Quiet = False,
 ) -> None:
     """Write a table as wugless understood it."""
-    if (table := grammar_data.exported(source, kind)) is None:
+    table = grammar_data.exported(source, kind)
+    if table is None:
         count([source], file, floor, cells, None, overwrite, quiet)
     else:
         write_file(table, file, overwrite, quiet)

@@ -7,9 +7,10 @@ from typer import Argument, Option
 import wugless as wl
 from wugless.cli.options import shared as options
 from wugless.cli.options.fitting import Fitting, Predict, with_fitting
+from wugless.cli.options.groups import panel
 from wugless.cli.options.tables import table_file, with_table_options
 
-_EXCLUSIONS = "Exclusions"
+_exclude = panel("Exclusions")
 
 
 @with_table_options
@@ -21,17 +22,10 @@ def experiment(
     suffix: Annotated[str, Option(help="The suffix that triggers palatalization.")] = "i",
     max_errors: Annotated[
         float,
-        Option(
-            help="Exclude subjects with a larger share of perception errors. The paper: 0.05.",
-            rich_help_panel=_EXCLUSIONS,
-        ),
+        _exclude("Exclude subjects with a larger share of perception errors. The paper: 0.05."),
     ] = 1.0,
     min_uses: Annotated[
-        int,
-        Option(
-            help="Exclude subjects with fewer uses of the suffix on velars. The paper: 10.",
-            rich_help_panel=_EXCLUSIONS,
-        ),
+        int, _exclude("Exclude subjects with fewer uses of the suffix on velars. The paper: 10.")
     ] = 0,
     predict: Predict = None,
     *,

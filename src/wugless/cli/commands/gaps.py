@@ -1,19 +1,14 @@
 """``wugless gaps``"""
 
-import warnings
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 from typer import Exit, Option
 
 import wugless as wl
 from wugless.cli.options import shared as options
-from wugless.cli.options.fitting import Fitting, with_fitting
+from wugless.cli.options.fitting import Fitting, diagnosed_in_report, with_fitting
 from wugless.cli.options.sources import with_source_options
 from wugless.cli.results import Results
-
-if TYPE_CHECKING:
-    from wugless.data import Counts
-    from wugless.models import Gaps
 
 
 @with_source_options
@@ -46,39 +41,35 @@ def gaps(
     from wugless.models.gaps.attributes import column_of
 
     scan = cell.casefold() == "all"
-    results = fitting.fit_results("gaps", ["gaps", "rates", *["cells"] * scan])
+    tables = ["gaps", "rates", "cells"] if scan else ["gaps", "rates"]
+    results = fitting.fit_results("gaps", tables)
     if scan and fitting.sensitivity:
         raise wl.InputError("--sensitivity takes one cell at a time.")
     attributes = tuple(name for name in attribute or ["auto"] if name != "none")
     named = [column_of(name) for name in (by, *attributes) if name not in (None, "auto", "none")]
-    data = options.counts_from(counts or "rnc-verbs", floor=floor, cells=cells, attributes=named)
+    data = options.counts_from(counts, floor=floor, cells=cells, attributes=named)
     model = wl.models.Gaps(
         cell=data.cells[0] if scan else cell,
-        by=None if by == "none" else by or "auto",
+        by=None if by == "none" else (by or "auto"),
         attributes=attributes,
         depth=depth,
         rule=wl.data.GapRule(min_tokens, max_third, max_share),
         priors=fitting.priors,
     )
     if scan and not fitting.show_model:
-        _scan(model, data, results, fitting.sampling)
+        _scan(model, data, results, fitting)
     else:
         fitting.publish(model, data, results)
 
 
-def _scan(model: Gaps, data: Counts, results: Results, sampling: dict[str, Any]) -> None:
-    from wugless.inference.sampling import DiagnosticsWarning
-
+def _scan(model: wl.models.Gaps, data: wl.data.Counts, results: Results, fitting: Fitting) -> None:
     fits = {cell: f"fit-{k}.nc" for k, cell in enumerate(data.cells, 1)}
     results.refuse_to_replace(list(fits.values()))
     results.say(f"Read {data}")
-    with (
-        warnings.catch_warnings(action="ignore", category=DiagnosticsWarning),
-        results.progress("Fitting each cell") as progress,
-    ):
-        scan = wl.scan_gaps(model, data, progress=progress, **sampling)
+    with diagnosed_in_report(), results.progress("Fitting each cell") as progress:
+        scan = wl.scan_gaps(model, data, progress=progress, **fitting.sampling)
     with results.working("Checking the fits and writing the report"):
-        cells = scan.cells().assign(file=[fits[c] * (c in scan.fits) for c in data.cells])
+        cells = scan.cells().assign(file=[fits[c] if c in scan.fits else "" for c in data.cells])
         tables = {"gaps.csv": scan.table(), "rates.csv": scan.rates(), "cells.csv": cells}
         report = wl.report.of_scan(scan)
     results.publish(report, {**tables, **{fits[c]: own.save for c, own in scan.fits.items()}})

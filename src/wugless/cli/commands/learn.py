@@ -1,7 +1,7 @@
 """``wugless learn …``"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from typer import Argument, Option
@@ -9,14 +9,13 @@ from typer import Argument, Option
 import wugless as wl
 from wugless.cli.options import grammar_data as given
 from wugless.cli.options import shared as options
+from wugless.cli.options.groups import panel
 from wugless.cli.options.run import Run, with_run
 from wugless.cli.options.tables import with_table_options
-from wugless.cli.results import Results
+from wugless.cli.results import Content, Results
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from wugless.learners import Grammar
 
 app = typer.Typer(help="Learn a grammar: rules, schemas or constraints.", no_args_is_help=True)
 
@@ -39,10 +38,7 @@ Retrieve = Annotated[
     bool, Option(help="Whether a test word that was learned is retrieved whole, not derived.")
 ]
 PREDICTIONS = ("predictions.csv", "alternations.csv")
-
-
-def _praat(text: str) -> Any:
-    return Option(help=text, rich_help_panel="Praat's settings")
+_praat = panel("Praat's settings")
 
 
 @app.command()
@@ -83,7 +79,7 @@ def mgl(
         temperature=temperature,
         stages=stages,
     )
-    pairs = given.pairs_from(source, features, test, outputs == "phonetic")
+    pairs = given.pairs_from(source, features, test, phonetic=outputs == "phonetic")
     results.say(f"Read {pairs}")
     for word in explain or ():
         pairs.spelling.read(word)
@@ -99,13 +95,13 @@ def mgl(
     for word, frame in reasons.items():
         results.say(f"\nThe best rule for each output of {word}:")
         for rule in frame[frame["best"]].itertuples():
-            results.say(
-                f"  {rule.output}   {rule.change} / {rule.context}   {rule.hits}/{rule.scope}, "
-                f"confidence {rule.confidence:.3f}"
-                + (f" ({rule.stage})" if stages == 2 else "")
-                + (" (illicit)" if getattr(rule, "illicit", False) else "")
-                + f"\n      as in {rule.examples}"
-            )
+            line = f"  {rule.output}   {rule.change} / {rule.context}   {rule.hits}/{rule.scope}"
+            line += f", confidence {rule.confidence:.3f}"
+            if stages == 2:
+                line += f" ({rule.stage})"
+            if getattr(rule, "illicit", False):
+                line += " (illicit)"
+            results.say(f"{line}\n      as in {rule.examples}")
     results.publish(report, files)
 
 
@@ -137,7 +133,7 @@ def schemas(
         context=_listed(context),
         temperature=temperature,
     )
-    pairs = given.pairs_from(source, features, test, outputs == "phonetic")
+    pairs = given.pairs_from(source, features, test, phonetic=outputs == "phonetic")
     results.say(f"Read {pairs}")
     with results.working("Counting schemas"):
         grammar = learner.learn(pairs)
@@ -225,13 +221,14 @@ def gla(
         test_noise=test_noise,
         constraints=given.constraints_from(constraints),
     )
-    files: dict[str, Any]
+    files: dict[str, Content]
     with results.working("Learning weights"):
         if constraints or source in options.embedded("pairs"):
-            pairs = given.pairs_from(source, features, test, False)
+            pairs = given.pairs_from(source, features, test)
             results.say(f"Read {pairs}")
             grammar = learner.learn(pairs, seed=run.seed, runs=runs, jobs=run.jobs)
-            training, files = grammar.training, _predictions(grammar, True, results)
+            training = grammar.training
+            files = {**_predictions(grammar, retrieve=True, results=results)}
         elif features or test:
             raise wl.InputError("--features and --test are for pairs, which need --constraints.")
         else:
@@ -241,7 +238,8 @@ def gla(
             files = {"predictions.csv": training.predictions()}
         report = wl.report.of_training(learner, training, files["predictions.csv"])
     files |= {"weights.csv": training.weights(), "runs.csv": training.runs()}
-    if fits_praat(learned := training.stages.tableaux):
+    learned = training.stages.tableaux
+    if fits_praat(learned):
         files[praat[0]] = training.write_praat
         files[praat[1]] = lambda path: wl.data.write_pair_distribution(learned, path)
     else:
@@ -251,16 +249,18 @@ def gla(
         raise typer.Exit(3)
 
 
-def _predictions(grammar: Grammar, retrieve: bool, results: Results) -> dict[str, pd.DataFrame]:
-    words: Any = grammar.pairs.tests
+def _predictions(
+    grammar: wl.learners.Grammar, retrieve: bool, results: Results
+) -> dict[str, pd.DataFrame]:
+    words = grammar.pairs.tests
     if not words:
         results.say("There are no test words, so the inputs are predicted as if they were new.")
-        words, retrieve = dict.fromkeys(grammar.pairs.columns["input"]), False
-    tables = (
-        grammar.predict(words, retrieve=retrieve),
-        grammar.alternations(words, retrieve=retrieve),
-    )
-    return dict(zip(PREDICTIONS, tables, strict=True))
+        words = tuple(dict.fromkeys(grammar.pairs.columns["input"]))
+        retrieve = False
+    return {
+        "predictions.csv": grammar.predict(words, retrieve=retrieve),
+        "alternations.csv": grammar.alternations(words, retrieve=retrieve),
+    }
 
 
 def _listed(text: str) -> tuple[str, ...]:

@@ -41,7 +41,7 @@ def paradigms(
 ) -> None:
     """Estimate each lexeme's paradigm: the paper's MAP beside the full posterior."""
     results = fitting.fit_results("paradigms", ["paradigms", "distances", "changes"])
-    data = options.counts_from(counts or "rnc-verbs", floor=floor, cells=cells)
+    data = options.counts_from(counts, floor=floor, cells=cells)
     seed = resolve_seed(fitting.seed)
     model = wl.models.Paradigms(
         centre=centre,

@@ -1,11 +1,13 @@
 """``wugless power``"""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
 import wugless as wl
+from wugless.cli.options.groups import specified
 from wugless.cli.options.run import Batch, with_batch
 from wugless.cli.options.subjects import Responding, Stated, with_responding, with_stated
 
@@ -39,7 +41,8 @@ def power(
 ) -> None:
     """Estimate the chance that an experiment finds its effects."""
     results = run.results("power", ["power"])
-    effects, settings = stated.given, responding.given
+    effects = specified(stated)
+    settings = specified(responding)
     if bool(effects) + bool(fit) + bool(learner or designs) > 1:
         raise wl.InputError("Simulate from one source: stated effects, --fit, or learners.")
     if settings and not (learner or designs):
@@ -49,25 +52,24 @@ def power(
     if learner and len(learner) > 1 and not designs:
         raise wl.InputError("Give one --learner, or several with --designs.")
     learners = wl.learners.named_learners(learner or ("mgl", "schemas"))
-    source: Any
+    source: object
     if designs:
-        source, label = learners, " and ".join(learners)
+        source = learners
+        label = " and ".join(learners)
     elif learner:
-        source, label = learners[learner[0].lower()], f"the learner {learner[0]}"
+        source = learners[learner[0].lower()]
+        label = f"the learner {learner[0]}"
     elif fit:
-        source, label = wl.load(fit), f"the posterior in {fit.name}"
+        source = wl.load(fit)
+        label = f"the posterior in {fit.name}"
     else:
         source = wl.simulate.Population.stated(**effects)
         label = "stated effects" if effects else "the effects that the paper prints"
-    settings |= {
-        k: v
-        for k, v in {"subjects": subjects, "items": items, "runs": runs}.items()
-        if v is not None
-    }
+    sizes = {"subjects": subjects, "items": items, "runs": runs}
+    settings |= {name: size for name, size in sizes.items() if size is not None}
     running = run.running(results, (label, designs, effects, settings))
-    study: Any = wl.studies.separating_designs if designs else wl.studies.power
+    study: Callable = wl.studies.separating_designs if designs else wl.studies.power
     with results.progress("Simulating experiments") as progress:
         table = study(source, progress=progress, **running, **settings)
-    results.publish(
-        wl.report.of_power(table, f"{label}, seed {running['seed']}"), {"power.csv": table}
-    )
+    report = wl.report.of_power(table, f"{label}, seed {running['seed']}")
+    results.publish(report, {"power.csv": table})

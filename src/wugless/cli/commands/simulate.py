@@ -2,7 +2,7 @@
 
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
@@ -10,25 +10,16 @@ from typer import Argument, Option
 import wugless as wl
 from wugless.cli.commands import simulate_palatalization
 from wugless.cli.options import shared as options
-from wugless.cli.options.run import Batch, with_batch
+from wugless.cli.options.groups import panel
+from wugless.cli.options.run import Batch, draws_for, with_batch
 from wugless.cli.options.sources import with_source_options
-
-if TYPE_CHECKING:
-    from wugless.simulate import Learning
 
 app = typer.Typer(help="Simulate generations of learners.", no_args_is_help=True)
 app.command()(simulate_palatalization.palatalization)
 
 _TABLES = ("lifetimes", "histograms", "survival", "cells", "spread", "persistence", "claims")
-_MOST_DRAWS = 200  # of a fit's paradigms; further runs use them again
-
-
-def _learning(text: str) -> Any:
-    return Option(help=text, rich_help_panel="Learning (repeat an option to sweep over it)")
-
-
-def _community(text: str) -> Any:
-    return Option(help=text, rich_help_panel="Community")
+_learning = panel("Learning (repeat an option to sweep over it)")
+_community = panel("Community")
 
 
 @app.command()
@@ -70,17 +61,11 @@ def gaps(
     ] = None,
     observe: Annotated[
         Literal["output", "input", "speaker"],
-        Option(
-            help="Whose counts: the adults' pooled, each child's, or each adult's.",
-            rich_help_panel=options.RULE,
-        ),
+        options.rule_option("Whose counts: the adults' pooled, each child's, or each adult's."),
     ] = "output",
     threshold: Annotated[
         Literal["scaled", "literal"] | None,
-        Option(
-            help="How --min-tokens is read. Default: scaled; literal for --paper-grid.",
-            rich_help_panel=options.RULE,
-        ),
+        options.rule_option("How --min-tokens is read. Default: scaled; literal for --paper-grid."),
     ] = None,
     min_tokens: options.MinTokens = 36,
     max_third: options.MaxThird = 0.85,
@@ -106,11 +91,11 @@ def gaps(
     if fitted and counts is None:
         data = fitted.data.select([c.strip() for c in cells.split(",")]) if cells else fitted.data
     else:
-        data = options.counts_from(counts or "rnc-verbs", floor=floor, cells=cells)
+        data = options.counts_from([counts] if counts else None, floor=floor, cells=cells)
     results.say(f"Read {data}")
     running = run.running(results, (repr(data), fit, conditions, settings))
     if fitted:
-        settings["start"] = fitted.latent(min(max(runs, 1), _MOST_DRAWS), seed=running["seed"])
+        settings["start"] = fitted.latent(draws_for(runs), seed=running["seed"])
     with results.progress("Simulating") as progress:
         sweep = wl.simulate.sweep(
             data, conditions, runs=runs, progress=progress, **running, **settings
@@ -118,15 +103,13 @@ def gaps(
     with results.working("Writing the report"):
         tables = sweep.tables()
         if paper_grid:
-            tables |= {
-                "lifetimes": wl.studies.table3(sweep),
-                "claims": wl.studies.table3_claims(sweep),
-            }
+            tables["lifetimes"] = wl.studies.table3(sweep)
+            tables["claims"] = wl.studies.table3_claims(sweep)
         report = wl.report.of_sweep(sweep, paper=paper_grid)
     results.publish(report, {f"{name}.csv": table for name, table in tables.items()})
 
 
-def _conditions(given: dict[str, list], paper_grid: bool) -> list[Learning]:
+def _conditions(given: dict[str, list], paper_grid: bool) -> list[wl.simulate.Learning]:
     """Every combination of the values given."""
     combinations = product(*(dict.fromkeys(values) for values in given.values()))
     conditions = [wl.simulate.Learning(**dict(zip(given, c, strict=True))) for c in combinations]

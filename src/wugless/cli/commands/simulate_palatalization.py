@@ -9,11 +9,8 @@ from typer import Argument, Option
 import wugless as wl
 from wugless.cli.commands.compare import LEARNERS
 from wugless.cli.options import grammar_data as given
-from wugless.cli.options.run import Batch, with_batch
+from wugless.cli.options.run import Batch, draws_for, with_batch
 from wugless.cli.options.tables import with_table_options
-
-_TABLES = ("palatalization.csv", "claims.csv")
-_MOST_DRAWS = 200  # of a fit's rates; further runs use them again
 
 
 @with_table_options
@@ -58,7 +55,7 @@ def palatalization(
     run: Batch,
 ) -> None:
     """Does palatalization wear away, as loans come in and rare words go? (Kapatsinski 2010)"""
-    results = run.results("simulate palatalization", [], _TABLES)
+    results = run.results("simulate palatalization", ["palatalization", "claims"])
     (speaker,) = wl.learners.named_learners([learner], given.constraints_from(constraints)).values()
     if temperature is not None:
         speaker = replace(speaker, temperature=temperature)  # type: ignore[type-var]
@@ -70,10 +67,10 @@ def palatalization(
     lexicons = {}
     for text in sources or ():
         label, _, source = (text, "", "") if Path(text).exists() else text.partition("=")
-        lexicons[label] = given.pairs_from(source or label, features, test, False)
+        lexicons[label] = given.pairs_from(source or label, features, test)
     fitted = None if fit is None else wl.load(fit)
     running = run.running(results, (repr(lexicons), speaker, conditions, fit, runs))
-    start = fitted.latent(min(max(runs, 1), _MOST_DRAWS), seed=running["seed"]) if fitted else None
+    start = fitted.latent(draws_for(runs), seed=running["seed"]) if fitted else None
     with results.progress("Simulating") as progress:
         history = wl.simulate.palatalization(
             lexicons, speaker, conditions, runs=runs, start=start, progress=progress, **running
@@ -81,5 +78,5 @@ def palatalization(
     origin = f" Generation 0 spoke by draws of a fit to {fitted.data}." if fitted else ""
     with results.working("Writing the report"):
         report = wl.report.of_palatalization(history, f"{speaker}. {plain}. {runs} runs.{origin}")
-    tables = history, wl.studies.palatalization_claims(history)
-    results.publish(report, dict(zip(_TABLES, tables, strict=True)))
+    claims = wl.studies.palatalization_claims(history)
+    results.publish(report, {"palatalization.csv": history, "claims.csv": claims})

@@ -2,20 +2,18 @@
 
 import warnings
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Option
 
 import wugless as wl
-from wugless.cli.options.groups import OptionGroup
+from wugless.cli.options.groups import OptionGroup, panel
 from wugless.cli.options.run import Run
 from wugless.cli.results import Results
-
-if TYPE_CHECKING:
-    from wugless.models import Model
 
 FIT = "fit.nc"
 
@@ -24,29 +22,26 @@ Predict = Annotated[
 ]
 
 
-def _sampling(*names: str, help: str, **more: Any) -> Any:
-    return Option(*names, help=help, rich_help_panel="Sampling", **more)
+_sampling = panel("Sampling")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Fitting(Run):
     prior: Annotated[
         list[str] | None,
-        _sampling(
-            help="Replace a prior: 'NAME=Normal(0, 1)'. May be repeated.", metavar="NAME=PRIOR"
-        ),
+        _sampling("Replace a prior: 'NAME=Normal(0, 1)'. May be repeated.", metavar="NAME=PRIOR"),
     ] = None
     show_model: Annotated[
-        bool, _sampling("--show-model", help="Print the equations and priors; fit nothing.")
+        bool, _sampling("Print the equations and priors; fit nothing.", "--show-model")
     ] = False
     sensitivity: Annotated[
-        bool, _sampling("--sensitivity", help="Also say what depends on the priors.")
+        bool, _sampling("Also say what depends on the priors.", "--sensitivity")
     ] = False
-    draws: Annotated[int | None, _sampling(help="Draws per chain. Default: 800.")] = None
-    tune: Annotated[int | None, _sampling(help="Tuning steps. Default: 250.")] = None
-    chains: Annotated[int, _sampling(help="Number of chains.")] = 4
+    draws: Annotated[int | None, _sampling("Draws per chain. Default: 800.")] = None
+    tune: Annotated[int | None, _sampling("Tuning steps. Default: 250.")] = None
+    chains: Annotated[int, _sampling("Number of chains.")] = 4
     target_accept: Annotated[
-        float | None, _sampling(help="Nearer 1 for smaller steps. Default: 0.9.")
+        float | None, _sampling("Nearer 1 for smaller steps. Default: 0.9.")
     ] = None
 
     @property
@@ -70,11 +65,13 @@ class Fitting(Run):
 
     def fit_results(self, command: str, tables: Sequence[str]) -> Results:
         """The first of the `tables` names the answer."""
-        return self.results(command, [*tables, *["sensitivity"] * self.sensitivity], [FIT])
+        more = ["sensitivity"] if self.sensitivity else []
+        return self.results(command, [*tables, *more], [FIT])
 
-    def publish(self, model: Model, data: Any, results: Results, predict: Any = None) -> None:
+    def publish(
+        self, model: wl.models.Model, data: object, results: Results, predict: object = None
+    ) -> None:
         """Fit, and write the tables, the fit and the report."""
-        from wugless.inference.sampling import DiagnosticsWarning
         from wugless.inference.unused_priors import refuse_unused_priors
 
         data = model.prepared(data)
@@ -86,7 +83,7 @@ class Fitting(Run):
         if predict is not None:
             results.refuse_to_replace(["predictions.csv"])
         results.say(f"Read {data}")
-        with warnings.catch_warnings(action="ignore", category=DiagnosticsWarning):  # in the report
+        with diagnosed_in_report():
             fit = wl.fit(model, data, progress=results.interactive, **self.sampling)
         with results.working("Checking the fit and writing the report"):
             (_, answer), *details = fit.tables().items()
@@ -101,6 +98,13 @@ class Fitting(Run):
             results.publish(report, {**tables, FIT: fit.save})
         if not fit.diagnosis.ok:
             raise typer.Exit(3)
+
+
+def diagnosed_in_report() -> AbstractContextManager[None]:
+    """Silence the warning of a fit that fails its diagnostics, since the report gives it."""
+    from wugless.inference.sampling import DiagnosticsWarning
+
+    return warnings.catch_warnings(action="ignore", category=DiagnosticsWarning)
 
 
 with_fitting = OptionGroup(Fitting).add_to

@@ -17,8 +17,6 @@ from wugless.files import refuse_to_replace
 if TYPE_CHECKING:
     import pandas as pd
 
-    from wugless.data import Constraint, Pairs, Tableaux
-
 Features = Annotated[
     str | None,
     Option(help="A .fea or CSV feature table, or an embedded one. Default: IPA, or Russian."),
@@ -33,7 +31,9 @@ Kind = Annotated[
 _BY_ENDING = {".in": "pairs", ".fea": "features", ".otgrammar": "tableaux"}
 
 
-def pairs_from(source: str, features: str | None, test: Path | None, phonetic: bool) -> Pairs:
+def pairs_from(
+    source: str, features: str | None = None, test: Path | None = None, *, phonetic: bool = False
+) -> wl.data.Pairs:
     from wugless.data.pairs.reading import with_test_words
 
     table = side_file(features) if features else None
@@ -49,7 +49,7 @@ def pairs_from(source: str, features: str | None, test: Path | None, phonetic: b
     return pairs.phonetic() if phonetic else pairs
 
 
-def tableaux_from(source: str, distribution: Path | None, keep_untrained: bool) -> Tableaux:
+def tableaux_from(source: str, distribution: Path | None, keep_untrained: bool) -> wl.data.Tableaux:
     if options.is_embedded(source, "tableaux"):
         if distribution:
             raise wl.InputError(f"{source} has its own frequencies; --distribution is for files.")
@@ -61,7 +61,7 @@ def tableaux_from(source: str, distribution: Path | None, keep_untrained: bool) 
     )
 
 
-def constraints_from(source: str | None) -> tuple[Constraint, ...] | str | None:
+def constraints_from(source: str | None) -> tuple[wl.data.Constraint, ...] | str | None:
     if source is None or source == "auto":
         return None
     return wl.data.read_constraints(side_file(source)) if Path(source).is_file() else source
@@ -72,7 +72,7 @@ def exported(source: str, kind: str | None) -> pd.DataFrame | None:
     sets = wl.data.datasets().set_index("name")["kind"]
     kind = sets.get(source) or kind or _BY_ENDING.get(Path(source).suffix.lower())
     if kind == "pairs":
-        return pairs_from(source, None, None, False).frame()
+        return pairs_from(source).frame()
     if kind == "tableaux":
         return tableaux_from(source, None, True).table()
     if kind == "features":
@@ -80,10 +80,8 @@ def exported(source: str, kind: str | None) -> pd.DataFrame | None:
     if kind == "trials":
         return options.trials_from(source).table()
     if kind == "loans":
-        embedded = source in sets
-        return (
-            wl.data.load(source) if embedded else wl.data.read_loans(table_file(source))
-        ).table()
+        loans = wl.data.load(source) if source in sets else wl.data.read_loans(table_file(source))
+        return loans.table()
     return wl.data.load(source) if kind == "stems" else None
 
 

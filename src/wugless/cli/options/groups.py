@@ -6,6 +6,18 @@ from contextvars import ContextVar
 from functools import wraps
 from typing import Any
 
+from typer import Option
+
+
+def panel(title: str) -> Callable[..., object]:
+    """A maker of options that --help lists under this title. It takes an option's help first."""
+    return lambda text, *names, **more: Option(*names, help=text, rich_help_panel=title, **more)
+
+
+def specified(options: object) -> dict[str, Any]:
+    """Those of a group's options that the user gave."""
+    return {name: value for name, value in vars(options).items() if value not in (None, [])}
+
 
 class OptionGroup[Options]:
     """Adds the options to a command, and holds their values while it runs.
@@ -31,7 +43,7 @@ class OptionGroup[Options]:
         ]
 
         @wraps(command)
-        def run(**arguments: Any) -> None:
+        def run(**arguments: object) -> None:
             token = self._given.set(self._kind(**{p.name: arguments.pop(p.name) for p in added}))
             try:
                 command(**arguments, **dict.fromkeys(own, self.given()))

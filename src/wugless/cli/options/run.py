@@ -5,30 +5,27 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
-
-from wugless.cli.options.groups import OptionGroup
+from wugless.cli.options.groups import OptionGroup, panel
 from wugless.cli.results import Results
 
+_MOST_DRAWS = 200
+_run = panel("Run")
 
-def _run(*names: str, help: str, **more: Any) -> Any:
-    return Option(*names, help=help, rich_help_panel="Run", **more)
 
-
-Overwrite = Annotated[bool, _run("--overwrite", help="Replace earlier results.")]
-Quiet = Annotated[bool, _run("--quiet", help="Print only warnings and errors.")]
+Overwrite = Annotated[bool, _run("Replace earlier results.", "--overwrite")]
+Quiet = Annotated[bool, _run("Print only warnings and errors.", "--quiet")]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Run:
-    out: Annotated[
-        Path | None, _run(help="Folder for the results. Default: a new one in results/.")
-    ] = None
+    out: Annotated[Path | None, _run("Folder for the results. Default: a new one in results/.")] = (
+        None
+    )
     overwrite: Overwrite = False
     seed: Annotated[
-        int | None, _run(min=0, help="Random seed. Default: a new one, which is recorded.")
+        int | None, _run("Random seed. Default: a new one, which is recorded.", min=0)
     ] = None
-    jobs: Annotated[int | None, _run(min=1, help="Cores to use. Default: all.")] = None
+    jobs: Annotated[int | None, _run("Cores to use. Default: all.", min=1)] = None
     quiet: Quiet = False
 
     def results(self, command: str, tables: Sequence[str], files: Sequence[str] = ()) -> Results:
@@ -41,7 +38,7 @@ class Batch(Run):
     """For a command whose runs go through the runner."""
 
     scheduler: Annotated[
-        str | None, _run(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
+        str | None, _run("Run on the Dask cluster with this scheduler.", metavar="ADDRESS")
     ] = None
 
     def running(self, results: Results, settings: object) -> dict[str, Any]:
@@ -55,4 +52,10 @@ class Batch(Run):
         }
 
 
-with_run, with_batch = OptionGroup(Run).add_to, OptionGroup(Batch).add_to
+def draws_for(runs: int) -> int:
+    """How many of a fit's draws the runs start from. Further runs use them again."""
+    return min(max(runs, 1), _MOST_DRAWS)
+
+
+with_run = OptionGroup(Run).add_to
+with_batch = OptionGroup(Batch).add_to

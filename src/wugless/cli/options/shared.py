@@ -3,18 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 import wugless as wl
 from wugless.cli.options import sources as source_options
+from wugless.cli.options.groups import panel
 from wugless.cli.options.tables import table_file
 
-if TYPE_CHECKING:
-    from wugless.data import Counts, File, Trials
-
-RULE = "The paper's rule"
+rule_option = panel("The paper's rule")
 
 CountsSources = Annotated[
     list[str] | None,
@@ -42,27 +40,23 @@ SourceFloor = Annotated[
         "frequency list's least count, 40 for Google's, and else 1.",
     ),
 ]
-MinTokens = Annotated[
-    float, Option(help="A lexeme needs more tokens than this.", rich_help_panel=RULE)
-]
-MaxThird = Annotated[
-    float, Option(help="3sg and 3pl must have a smaller share than this.", rich_help_panel=RULE)
-]
-MaxShare = Annotated[
-    float, Option(help="A gap has a smaller share than this.", rich_help_panel=RULE)
-]
+MinTokens = Annotated[float, rule_option("A lexeme needs more tokens than this.")]
+MaxThird = Annotated[float, rule_option("3sg and 3pl must have a smaller share than this.")]
+MaxShare = Annotated[float, rule_option("A gap has a smaller share than this.")]
 
 
 def counts_from(
-    source: str | Sequence[str],
+    sources: Sequence[str] | None,
     *,
     floor: int | None = None,
     cells: str | None = None,
     attributes: Sequence[str] = (),
-) -> Counts:
-    """The counts that a data argument names: an embedded set, or else files of any kind."""
-    sources, given = [source] if isinstance(source, str) else source, source_options.given()
-    if any([is_embedded(name, "counts") for name in sources]):  # noqa: C419 (all are checked)
+) -> wl.data.Counts:
+    """The counts that a data argument names: an embedded set, files of any kind, or the RNC."""
+    sources = sources or ["rnc-verbs"]
+    given = source_options.given()
+    built_in = [is_embedded(name, "counts") for name in sources]  # which refuses any unknown name
+    if any(built_in):
         if given or len(sources) > 1:
             raise wl.InputError("An embedded set is counted already, and is read by itself.")
         counts = wl.data.load(sources[0])
@@ -74,13 +68,15 @@ def counts_from(
     return wl.data.count(files, floor=floor, cells=cells, attributes=attributes, **given)
 
 
-def trials_from(source: str) -> Trials:
+def trials_from(source: str) -> wl.data.Trials:
     if is_embedded(source, "trials"):
         return wl.data.load(source)
     return wl.data.read_trials(table_file(source))
 
 
-def split_columns(forms: File, corpus: Sequence[str]) -> tuple[File, list[File]]:
+def split_columns(
+    forms: wl.data.File, corpus: Sequence[str]
+) -> tuple[wl.data.File, list[wl.data.File]]:
     """A table of forms, and the lists to count them in, whose columns are `word` and `count`."""
     theirs = {k: v for k, v in forms.columns.items() if k.casefold() in ("word", "count")}
     ours = {k: v for k, v in forms.columns.items() if k not in theirs}

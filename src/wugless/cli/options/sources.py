@@ -4,14 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from typer import Option
-
-from wugless.cli.options.groups import OptionGroup
+from wugless.cli.options.groups import OptionGroup, panel, specified
 from wugless.cli.options.tables import with_table_options
 
-
-def _option(text: str, **more: Any) -> Any:
-    return Option(help=text, rich_help_panel="Counting a corpus", **more)
+_option = panel("Counting a corpus")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +42,7 @@ _GROUP = OptionGroup(SourceOptions)
 
 def given() -> dict[str, Any]:
     """The options that the running command was given."""
-    return {name: value for name, value in vars(_GROUP.given()).items() if value not in (None, [])}
+    return specified(_GROUP.given())
 
 
 def with_source_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,30 +1,16 @@
 """The options of simulated subjects."""
 
-from dataclasses import asdict, dataclass
-from typing import Annotated, Any
+from dataclasses import dataclass
+from typing import Annotated
 
-from typer import Option
+from wugless.cli.options.groups import OptionGroup, panel
 
-from wugless.cli.options.groups import OptionGroup
-
-
-def _stated(text: str) -> Any:
-    return Option(help=text, rich_help_panel="Stated effects (default: the paper's)")
-
-
-def _learner(text: str) -> Any:
-    return Option(help=text, rich_help_panel="A learner's simulated subjects")
+_stated = panel("Stated effects (default: the paper's)")
+_learner = panel("A learner's simulated subjects")
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Settings:
-    @property
-    def given(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if value is not None}
-
-
-@dataclass(frozen=True, kw_only=True)
-class Stated(_Settings):
+class Stated:
     palatalization: Annotated[
         tuple[float, float] | None, _stated("Of velars, in each language. Default: 0.67 0.38.")
     ] = None
@@ -44,10 +30,11 @@ class Stated(_Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Responding(_Settings):
+class Responding:
     lapse: Annotated[float | None, _learner("The share of random responses. Default: 0.05.")] = None
     temperature: Annotated[float | None, _learner("Under 1 sharpens choices. Default: 1.")] = None
     spread: Annotated[float | None, _learner("Between subjects, in log-odds. Default: 0.5.")] = None
 
 
-with_stated, with_responding = OptionGroup(Stated).add_to, OptionGroup(Responding).add_to
+with_stated = OptionGroup(Stated).add_to
+with_responding = OptionGroup(Responding).add_to

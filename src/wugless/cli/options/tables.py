@@ -15,54 +15,42 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
-from typer import Option
 
 import wugless as wl
-from wugless.cli.options.groups import OptionGroup
+from wugless.cli.options.groups import OptionGroup, panel
 
-if TYPE_CHECKING:
-    from wugless.data import File
-
-_PANEL = "Files"
+_files = panel("Files")
 
 
 @dataclass(frozen=True, kw_only=True)
 class TableOptions:
     column: Annotated[
         list[str] | None,
-        Option(
-            metavar="NAME=YOURS",
-            help="Your name for a column, as in lexeme=verb. May be repeated.",
-            rich_help_panel=_PANEL,
-        ),
+        _files("Your name for a column, as in lexeme=verb. May be repeated.", metavar="NAME=YOURS"),
     ] = None
-    sheet: Annotated[
-        str | None,
-        Option(help="A workbook's sheet. Default: the first with a table.", rich_help_panel=_PANEL),
-    ] = None
-    encoding: Annotated[
-        str | None,
-        Option(help="Of text that is not Unicode: cp1251, mac_roman, …", rich_help_panel=_PANEL),
-    ] = None
+    sheet: Annotated[str | None, _files("A workbook's sheet. Default: the first with a table.")] = (
+        None
+    )
+    encoding: Annotated[str | None, _files("Of text that is not Unicode: cp1251, mac_roman, …")] = (
+        None
+    )
     decimal: Annotated[
-        Literal["point", "comma"] | None,
-        Option(help="The decimal mark, where 1,234 could be either.", rich_help_panel=_PANEL),
+        Literal["point", "comma"] | None, _files("The decimal mark, where 1,234 could be either.")
     ] = None
-    xlsx: Annotated[
-        bool, Option("--xlsx", help="Also write the tables for Excel.", rich_help_panel=_PANEL)
-    ] = False
+    xlsx: Annotated[bool, _files("Also write the tables for Excel.", "--xlsx")] = False
 
 
 _GROUP = OptionGroup(TableOptions)
 given = _GROUP.given
 
 
-def table_file(path: str | Path) -> File:
+def table_file(path: str | Path) -> wl.data.File:
     """The command's main table, to be read as the options say."""
-    options, columns = given(), {}
+    options = given()
+    columns = {}
     for mapping in options.column or ():
         ours, _, theirs = (part.strip() for part in mapping.partition("="))
         if not ours or not theirs:
@@ -71,7 +59,7 @@ def table_file(path: str | Path) -> File:
     return wl.data.File(path, options.encoding, options.sheet, columns, options.decimal)
 
 
-def side_file(path: str | Path) -> File:
+def side_file(path: str | Path) -> wl.data.File:
     """Any other file of the command's: --column and --sheet do not apply to it."""
     return table_file(path).beside(path)
 
@@ -88,8 +76,9 @@ def with_table_options(command: Callable[..., None]) -> Callable[..., None]:
     """
 
     @wraps(command)
-    def run(**arguments: Any) -> None:
-        log, echo = logging.getLogger("wugless.reading"), _Echo()
+    def run(**arguments: object) -> None:
+        log = logging.getLogger("wugless.reading")
+        echo = _Echo()
         log.setLevel(logging.WARNING if arguments.get("quiet") else logging.INFO)
         log.addHandler(echo)
         try:
