@@ -62,6 +62,19 @@ def _series(r: float, rest: float) -> float:
 
 
 @inline
+def softplus_logistic(x: float) -> tuple[float, float]:
+    """ln(1 + eˣ) and its derivative, through the series of ln(1 + e) = 2 artanh(e/(2 + e))."""
+    e = exp(-abs(x))
+    both = 1 / ((1 + e) * (2 + e))
+    t = e * (1 + e) * both
+    s = t * t
+    high = 1 / 17 + s * (1 / 19 + s * (1 / 21 + s * (1 / 23 + s * (1 / 25 + s * (1 / 27)))))
+    middle = 1 / 7 + s * (1 / 9 + s * (1 / 11 + s * (1 / 13 + s * (1 / 15 + s * high))))
+    log = 2 * t * (1 + s * (1 / 3 + s * (1 / 5 + s * middle)))
+    return max(x, 0.0) + log, (1.0 if x > 0 else e) * (2 + e) * both
+
+
+@inline
 def rough_log(x: float) -> float:
     """ln x within 0.06, read from the bits of a positive number."""
     return float(np.int32(np.float64(x).view(np.int64) >> 32) * (_LN2 / 2**20) - 1023 * _LN2)

@@ -10,7 +10,7 @@ is ranked too, since a fit that ignored the data would pass on the parameters al
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,11 +23,10 @@ from wugless.inference.calibration_result import COVERAGES, DRAWS, LOG_LIKELIHOO
 from wugless.inference.result import Fit
 from wugless.inference.sampling import DiagnosticsWarning, fit
 from wugless.inference.unused_priors import refuse_unused_priors
-from wugless.models.core.model import Model, scalars
+from wugless.models.core.draws import scalars
+from wugless.models.core.evaluation import prior_draws
+from wugless.models.core.model import Model
 from wugless.seeds import resolve_seed
-
-if TYPE_CHECKING:
-    import pymc as pm
 
 LEAST_REPLICATES = 10
 MAX_REPLICATES = 100_000
@@ -61,8 +60,14 @@ def calibrate(
         raise InputError(f"draws must be at least {DRAWS}, not {draws}.")
     # A fit would refuse impossible settings too, but a replicate takes that for refused data.
     nuts.Settings(draws=draws, tune=1 if tune is None else tune, chains=_CHAINS, target_accept=0.9)
-    data, seed = model.prepared(data), resolve_seed(seed)
+    data = model.prepared(data)
+    seed = resolve_seed(seed)
     model = model.resolved(data)
+    built = model.built(data, afresh=True)
+    if not built.free_RVs:
+        raise InputError("The model samples no parameters, so there is nothing to calibrate.")
+    if built.potentials:
+        raise InputError("A model with a Potential cannot be simulated from its prior.")
     refuse_unused_priors(model, data)
     sampling = {"draws": draws, "tune": tune, "chains": _CHAINS}
     tasks = [runner.Task(_replicate, (model, data, sampling), seed, r) for r in range(replicates)]
@@ -83,32 +88,15 @@ def calibrate(
     return Calibration(model, str(data), varying.assign_attrs(simulated=1), seed)
 
 
-def prior_draw(built: pm.Model, rng: np.random.Generator) -> xr.Dataset:
-    """One draw of every variable but the observed one, in the form of `Fit.draws`."""
-    from wugless.inference.graphs import evaluate
-
-    if not built.free_RVs:
-        raise InputError("The model samples no parameters, so there is nothing to calibrate.")
-    if built.potentials:
-        raise InputError("A model with a Potential cannot be simulated from its prior.")
-    variables, draw = [*built.free_RVs, *built.deterministics], xr.Dataset()
-    for variable, value in zip(variables, evaluate(variables, {}, rng), strict=True):
-        named = built.named_vars_to_dims.get(variable.name) or [None] * variable.ndim
-        dims = [dim or f"{variable.name}_dim_{k}" for k, dim in enumerate(named)]
-        draw[variable.name] = (["sample", *dims], np.asarray(value)[None])
-    labels = {dim: built.coords.get(str(dim)) for dim in draw.dims}
-    return draw.assign_coords({dim: list(at) for dim, at in labels.items() if at is not None})
-
-
 def _replicate(
     model: Model, data: Any, sampling: dict[str, Any], rng: np.random.Generator
 ) -> runner.Result:
     """Data that the model refuses are drawn again, which biases nothing: ranks are uniform given
     any condition on the data alone.
     """
-    built = model.build(data)
+    built = model.built(data)
     for refused in range(_ATTEMPTS):
-        truth = prior_draw(built, rng)
+        truth = prior_draws(built, 1, rng)
         try:
             replicate = model.with_observed(data, model.simulate(data, truth, rng)[0])
             with warnings.catch_warnings(action="ignore", category=DiagnosticsWarning):

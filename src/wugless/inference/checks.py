@@ -1,17 +1,16 @@
 """Posterior predictive checks: could the fitted model have produced these data?"""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from wugless.models.core.model import Model, summary
-from wugless.numerics import chunks
+from wugless.models.core.draws import summary
+from wugless.models.core.model import Model
+from wugless.numerics import batches
 
 LEVEL = 0.05
-_VALUES_AT_ONCE = 3_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,16 +40,18 @@ class Check:
     __repr__ = __str__
 
 
-def run_checks(model: Model, data: Any, draws: xr.Dataset, rng: np.random.Generator) -> list[Check]:
+def run_checks(
+    model: Model, data: object, draws: xr.Dataset, rng: np.random.Generator
+) -> list[Check]:
     values = model.observed(data)["observed"].values
-    batches = [
+    parts = [
         model.checks(data, model.replicate(data, draws.isel(sample=at), rng))
-        for at in chunks(draws.sizes["sample"], max(1, _VALUES_AT_ONCE // values.size))
+        for at in batches(draws.sizes["sample"], values.size)
     ]
     checks = []
     for name, statistic in model.checks(data, values[None]).items():
         observed = statistic.to_numpy(float)[0]
-        replicates = np.vstack([batch[name].to_numpy(float) for batch in batches])
+        replicates = np.vstack([batch[name].to_numpy(float) for batch in parts])
         tail = np.minimum((replicates <= observed).mean(0), (replicates >= observed).mean(0))
         table = pd.DataFrame(
             {"part": statistic.columns, "observed": observed, **summary(replicates)}

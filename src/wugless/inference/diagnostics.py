@@ -8,8 +8,7 @@ from dataclasses import dataclass
 import pandas as pd
 import xarray as xr
 
-from wugless.models.core.draws import stacked, summarise
-from wugless.models.core.model import scalars
+from wugless.models.core.draws import scalars, stacked, summarise
 from wugless.numerics import chunks
 
 MAX_R_HAT = 1.01

@@ -1,20 +1,21 @@
 """NUTS through nutpie, with its silent failures made loud."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import Literal
 
 import numpy as np
+import nutpie
 import psutil
 import xarray as xr
+from nutpie.compiled_pyfunc import from_pyfunc
 from threadpoolctl import threadpool_limits
 
 from wugless.data.limits import MAX_CHAINS, MAX_DRAWS
 from wugless.errors import InputError
+from wugless.inference.posterior import Posterior
+from wugless.numerics import Floats
 from wugless.runner import cores
-
-if TYPE_CHECKING:
-    import pymc as pm
 
 _JITTER = 0.2  # nutpie's ±1 on every slope of a log scale starts chains where they stick
 _RANGES = {"draws": (4, MAX_DRAWS), "tune": (1, MAX_DRAWS), "chains": (1, MAX_CHAINS)}
@@ -40,34 +41,37 @@ class Settings:
             raise InputError(f"target_accept must lie between 0 and 1, not {self.target_accept}.")
 
 
-def compile_model(model: pm.Model) -> Any:
-    """Compile, or reuse the code of any earlier model with the same structure."""
-    from wugless.inference.compiling import for_nutpie
-
-    if model.discrete_value_vars:
-        names = ", ".join(variable.name for variable in model.discrete_value_vars)
-        raise InputError(f"NUTS cannot sample the discrete {names}. Sum it out in the model.")
-    compiled = for_nutpie(model)
-    centre = compiled.initial_point_func(0)
-
-    def start(seed: int) -> np.ndarray:
-        return centre + np.random.default_rng(seed).uniform(-_JITTER, _JITTER, len(centre))
-
-    return replace(compiled, initial_point_func=start)
-
-
 def sample(
-    compiled: Any, settings: Settings, *, seed: int, jobs: int | None = None, progress: bool = False
+    posterior: Posterior,
+    settings: Settings,
+    *,
+    seed: int,
+    adaptation: Literal["diag", "low_rank"] = "diag",
+    jobs: int | None = None,
+    progress: bool = False,
 ) -> xr.DataTree:
     """Whole chains or an exception: a blocking nutpie would swallow Ctrl-C and pad with NaN."""
-    import nutpie
+    refuse_too_many_draws(settings, sum(map(np.size, posterior.variables(posterior.start))))
+    size = len(posterior.start)
 
-    _refuse_too_many_draws(settings, getattr(compiled, "n_expanded", compiled.n_dim))
+    def start(chain_seed: int) -> Floats:
+        return posterior.start + np.random.default_rng(chain_seed).uniform(-_JITTER, _JITTER, size)
+
+    target = from_pyfunc(
+        size,
+        make_logp_fn=lambda: posterior.density,
+        make_expand_fn=lambda *_: lambda position: {"position": position.copy()},
+        expanded_dtypes=[np.dtype(float)],
+        expanded_shapes=[(size,)],
+        expanded_names=["position"],
+        make_initial_point_fn=start,
+    )
     with threadpool_limits(1):  # the chains already use the cores
         sampler = nutpie.sample(
-            compiled,
+            target,
             **vars(settings),
             seed=seed,
+            adaptation=adaptation,
             cores=cores(jobs),
             save_warmup=False,
             progress_bar=progress,
@@ -78,31 +82,18 @@ def sample(
         except BaseException:
             sampler.cancel()
             raise
-    posterior = trace["posterior"].to_dataset()
-    if any(np.isnan(values).any() for values in posterior.values()):
-        raise RuntimeError("The sampler returned incomplete chains.")
-    groups = {"posterior": posterior, "sample_stats": trace["sample_stats"].to_dataset()}
-    return xr.DataTree.from_dict({name: group.drop_attrs() for name, group in groups.items()})
+        positions = trace["posterior"]["position"].values
+        if np.isnan(positions).any():
+            raise RuntimeError("The sampler returned incomplete chains.")
+        draws = posterior.draws(positions)
+    statistics = trace["sample_stats"].to_dataset().drop_attrs()
+    return xr.DataTree.from_dict({"posterior": draws, "sample_stats": statistics})
 
 
-def constants(model: pm.Model, settings: Settings) -> xr.DataTree:
-    """The posterior of a model without free parameters."""
-    from wugless.inference.graphs import evaluate
-
-    _refuse_too_many_draws(settings, len(model.deterministics))
-    shape = (settings.chains, settings.draws)
-    values = {
-        v.name: (("chain", "draw"), np.full(shape, *evaluate([v], {})))
-        for v in model.deterministics
-    }
-    coords = {"chain": np.arange(settings.chains), "draw": np.arange(settings.draws)}
-    return xr.DataTree.from_dict({"posterior": xr.Dataset(values, coords)})
-
-
-def _refuse_too_many_draws(settings: Settings, parameters: int) -> None:
+def refuse_too_many_draws(settings: Settings, parameters: int) -> None:
     """nutpie sets aside room for every step, tuning too, and aborts if there is none."""
     steps = settings.tune + _COPIES * settings.draws
-    needed = 8 * settings.chains * steps * (parameters + _STATISTICS)
+    needed = np.dtype(float).itemsize * settings.chains * steps * (parameters + _STATISTICS)
     memory = psutil.virtual_memory().total
     if needed > memory:
         raise InputError(

@@ -5,37 +5,37 @@ hierarchy is scaled: the distribution of group effects is part of the model, not
 """
 
 import warnings
-from typing import Any
 
+import arviz_stats as az
 import numpy as np
 import pandas as pd
 import xarray as xr
+from pytensor.graph import ancestors
 
-from wugless.models.core.model import Model, scalars
-from wugless.numerics import Floats, chunks
+from wugless.models.core.draws import scalars
+from wugless.models.core.evaluation import log_probability, values_of
+from wugless.models.core.model import Model
+from wugless.numerics import Floats, batches
 
 THRESHOLD = 0.05
 STEADY, BOTH, WEAK_DATA = "steady", "prior and data both matter", "prior outweighs data"
-_VALUES_AT_ONCE = 3_000_000
 
 
-def power_scale(model: Model, data: Any, draws: xr.Dataset) -> pd.DataFrame:
+def power_scale(model: Model, data: object, draws: xr.Dataset) -> pd.DataFrame:
     """A row for each parameter, and none if nothing was sampled."""
-    import arviz_stats as az
-
-    if (log_prior := _log_prior(model, data, draws)) is None:
+    log_prior = _log_prior(model, data, draws)
+    if log_prior is None:
         return pd.DataFrame(columns=["parameter", "prior", "likelihood", "verdict"])
-    n, observed = draws.sizes["sample"], model.observed(data)["observed"]
-    log_likelihood = sum(
-        model.log_likelihood(data, draws, rows).reshape(n, -1).sum(axis=1)
-        for rows in chunks(len(observed), max(1, _VALUES_AT_ONCE // n))
-    )
+    totals = []
+    for at in batches(draws.sizes["sample"], model.observed(data)["observed"].size):
+        each = model.log_likelihood(data, draws.isel(sample=at))
+        totals.append(each.reshape(len(each), -1).sum(axis=1))
     values = scalars(draws.drop_vars(model.auxiliary, errors="ignore"))
     values = values.loc[:, values.std() > 1e-12 * values.abs().max()]
     groups = {
         "posterior": values.to_numpy(float),
         "log_prior": log_prior,
-        "log_likelihood": np.asarray(log_likelihood),
+        "log_likelihood": np.concatenate(totals),
     }
     dims = ("chain", "draw", "parameter")
     tree = xr.DataTree.from_dict(
@@ -49,18 +49,14 @@ def power_scale(model: Model, data: Any, draws: xr.Dataset) -> pd.DataFrame:
     )
 
 
-def _log_prior(model: Model, data: Any, draws: xr.Dataset) -> Floats | None:
-    import pymc as pm
-    from pytensor.graph.traversal import ancestors
-
-    from wugless.inference.graphs import evaluate
-
-    free = model.build(data).free_RVs
-    terms = [
-        pm.logp(variable, draws[variable.name].values)
-        for variable in free
+def _log_prior(model: Model, data: object, draws: xr.Dataset) -> Floats | None:
+    built = model.built(data)
+    tops = [
+        variable
+        for variable in built.free_RVs
         if variable.name not in model.auxiliary
-        and set(free).isdisjoint(ancestors(variable.owner.inputs))
+        and set(built.free_RVs).isdisjoint(ancestors(variable.owner.inputs))
     ]
-    values = [value.reshape(draws.sizes["sample"], -1) for value in evaluate(terms, {})]
-    return np.hstack(values).sum(axis=1) if values else None
+    if not tops:
+        return None
+    return values_of(built, [sum(log_probability(built, each).sum() for each in tops)], draws)[0]

@@ -16,7 +16,6 @@ from wugless.errors import InputError
 from wugless.files import whole_file
 from wugless.inference.diagnostics import Diagnosis
 from wugless.models.core.model import Model
-from wugless.models.gaps.attributes import as_labels
 
 FORMAT = 2
 _OWN = "wugless"  # the group that holds all that ArviZ has no name for
@@ -70,7 +69,7 @@ def read(path: str | Path) -> Contents:
         spec = record["spec"]
         data = getattr(data_types, record["data"]).from_dataset(own["data"].to_dataset())
         if tree.attrs["wugless_format"] == 1:
-            spec, data = _from_format_1(kind, spec, data, tree)
+            spec, data = kind.from_format_1(spec, data, tree)
         return Contents(
             model=_rebuild(kind, spec),
             data=data,
@@ -88,22 +87,7 @@ def read(path: str | Path) -> Contents:
         raise InputError(f"{path} is not a whole fit saved by wugless.") from error
 
 
-def _from_format_1(
-    kind: type, spec: dict[str, Any], data: Any, tree: xr.DataTree
-) -> tuple[dict[str, Any], Any]:
-    """The settings and data with which today's model is the one that was fitted."""
-    if issubclass(kind, models.Experiment):
-        spec.setdefault("item_slopes", False)
-    if issubclass(kind, models.Gaps):
-        spec["attributes"] = [as_labels(data, name) for name in spec["attributes"]]
-    if issubclass(kind, models.Rates):
-        from wugless.models.formulas.format_1 import migrated
-
-        spec["formula"], data = migrated(spec["formula"], spec["overdispersion"], data, tree)
-    return spec, data
-
-
-def _model_class(name: str) -> type:
+def _model_class(name: str) -> type[Model]:
     """One of ours, or a user's own that has been imported."""
     classes: list[type] = [getattr(models, name, Model)]
     for candidate in classes:

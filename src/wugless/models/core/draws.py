@@ -1,12 +1,15 @@
-"""Posterior draws along one dimension, and how well each quantity's chains mixed."""
+"""Posterior draws along one dimension, and their summaries."""
+
+from itertools import product
 
 import numpy as np
 import pandas as pd
 import xarray as xr
-from scipy.special import ndtri
+from numpy.typing import NDArray
 
-from wugless.models.core.model import summary
 from wugless.numerics import Floats
+
+INTERVAL = (0.025, 0.975)
 
 
 def stacked(idata: xr.DataTree) -> xr.Dataset:
@@ -21,29 +24,40 @@ def thinned(draws: xr.Dataset, most: int) -> xr.Dataset:
     return draws.isel(sample=slice(None, None, -(-draws.sizes["sample"] // most)))
 
 
-def summarise(samples: Floats, chains: int) -> pd.DataFrame:
-    """For sample × quantity, the columns of ArviZ's summary.
+def summary(samples: NDArray) -> dict[str, Floats]:
+    """The mean and the 95% equal-tailed interval over the first axis."""
+    lower, upper = np.quantile(samples, INTERVAL, axis=0)
+    return {"mean": samples.mean(axis=0), "lower": lower, "upper": upper}
 
-    Its estimators are given normal scores, which takes a third of the time of letting it rank.
-    """
+
+def scalars(draws: xr.Dataset) -> pd.DataFrame:
+    """Sample × element of every variable, with names such as h0[d, 1sg]."""
+    names = [
+        f"{name}[{', '.join(map(str, labels))}]" if labels else str(name)
+        for name, array in draws.items()
+        for labels in product(*(array[dim].values for dim in array.dims[1:]))
+    ]
+    flat = [array.values.reshape(draws.sizes["sample"], -1) for array in draws.values()]
+    return pd.DataFrame(np.hstack(flat), columns=names)
+
+
+def by_label(effects: xr.DataArray, labels: NDArray, population: Floats) -> Floats:
+    """Sample × label × …: the fitted effect where there is one, else the draw in `population`."""
+    at = pd.Index(effects[effects.dims[1]].values).get_indexer(labels)
+    known = (at >= 0).reshape(-1, *[1] * (effects.ndim - 2))
+    return np.where(known, effects.values[:, at], population)
+
+
+def summarise(samples: Floats, chains: int) -> pd.DataFrame:
+    """For sample × quantity: the mean, SD and interval, with ArviZ's ESS and R-hat."""
     from arviz_stats.base import array_stats as az
 
     table = pd.DataFrame(summary(samples))
     table.insert(1, "sd", samples.std(axis=0, ddof=1))
     values = np.ascontiguousarray(samples.T).reshape(samples.shape[1], chains, -1)
-    scores = _normal_scores(values)
-    folded = _normal_scores(abs(values - np.median(values, axis=(1, 2), keepdims=True)))
-    return table.assign(
-        ess_bulk=az.ess(scores, method="mean"),
-        ess_tail=az.ess(values, method="tail", prob=(0.05, 0.95)),
-        r_hat=np.maximum(az.rhat(scores, method="split"), az.rhat(folded, method="split")),
-    )
-
-
-def _normal_scores(values: Floats) -> Floats:
-    flat = values.reshape(len(values), -1)
-    scores, size = np.empty(flat.shape), flat.shape[1]
-    quantiles = ndtri((np.arange(size) + 5 / 8) / (size + 1 / 4))
-    np.put_along_axis(scores, flat.argsort(axis=1), quantiles[None], axis=1)
-    scores[np.ptp(flat, axis=1) == 0] = np.nan
-    return scores.reshape(values.shape)
+    with np.errstate(invalid="ignore", divide="ignore"):  # a constant has no R-hat
+        return table.assign(
+            ess_bulk=az.ess(values, method="bulk"),
+            ess_tail=az.ess(values, method="tail", prob=(0.05, 0.95)),
+            r_hat=az.rhat(values, method="rank"),
+        )

@@ -3,45 +3,65 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import product
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
+import pymc as pm
 import xarray as xr
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from pymc.logprob.transforms import Transform
 
 from wugless.errors import InputError, unknown
+from wugless.models.core import evaluation
+from wugless.models.core.coordinates import Coordinates
+from wugless.models.core.draws import scalars, summary
 from wugless.models.core.fitted import Fitted
+from wugless.models.core.ops import Tensor
 from wugless.models.core.priors import Prior
+from wugless.models.core.transforms import Softplus
 from wugless.numerics import Floats
 from wugless.page.document import Findings, Listing, Section
 
-if TYPE_CHECKING:
-    import pymc as pm
-
-INTERVAL = (0.025, 0.975)
-_UNCOMPILED = {"mode": "FAST_COMPILE"}  # compiling would take longer, and cache the data
-
 # For each check, a value for each data set (row) and each part of the check (column).
-Statistics = dict[str, pd.DataFrame]
+type Statistics = dict[str, pd.DataFrame]
+
+_BUILT: WeakKeyDictionary[object, tuple[Model, pm.Model]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, kw_only=True)
 class Model[Data](ABC):
-    """A frozen spec. `priors` replaces default priors by name.
+    """A model's settings, which cannot change. `build` makes its `pm.Model` for some data.
 
-    `auxiliary` names variables that only re-express others, as z does in effect = sd·z. They are
-    neither calibrated nor taken for priors.
+    That is what is sampled, simulated from and scored. In every method, `data` is what `prepared`
+    returns, `draws` holds parameter values along a first dimension `sample`, and `rng` is the
+    source of all chance.
 
-    In every method, `draws` holds parameter values along a leading dimension `sample`.
+    Parameters
+    ----------
+    priors
+        Replacements for the `default_priors`, by name, such as ``{"sd": "HalfNormal(1)"}``.
+
+    Attributes
+    ----------
+    default_priors
+        The priors that `prior` can add to the model.
+    auxiliary
+        Variables that only re-express others, as z does in effect = sd·z. They are neither
+        calibrated nor taken for priors.
+    adaptation
+        nutpie's mass matrix. "low_rank" suits a few dozen parameters that are correlated.
+    table_draws
+        How many draws `table` gets, or None for all.
     """
 
     priors: Mapping[str, Prior | str] = field(default_factory=dict)
 
-    auxiliary: ClassVar[tuple[str, ...]] = ()
     default_priors: ClassVar[Mapping[str, str]] = {}
-    table_draws: ClassVar[int | None] = 1000  # how many `table` gets; None for all
+    auxiliary: ClassVar[tuple[str, ...]] = ()
+    adaptation: ClassVar[Literal["diag", "low_rank"]] = "diag"
+    table_draws: ClassVar[int | None] = 1000
 
     def __post_init__(self) -> None:
         priors = {name: Prior.parse(text) for name, text in self.default_priors.items()}
@@ -54,24 +74,45 @@ class Model[Data](ABC):
             priors[name] = prior
         object.__setattr__(self, "priors", {name: str(prior) for name, prior in priors.items()})
 
-    def prior(self, name: str, *, start: float | None = None, **options: Any) -> Any:
-        """Add the named parameter to the open `pm.Model`. Chains begin near `start`, if allowed.
+    def prior_of(self, name: str) -> Prior:
+        """The prior of the parameter `name`."""
+        return Prior.parse(str(self.priors[name]))
 
-        PyMC's own `initval` would stop it from computing the log-likelihood.
+    def prior(
+        self,
+        name: str,
+        *,
+        dims: str | tuple[str, ...] | None = None,
+        shape: int | tuple[int, ...] | None = None,
+        start: ArrayLike | None = None,
+        transform: Transform | None = None,
+    ) -> Tensor:
+        """Add a parameter with its prior to the open `pm.Model`.
+
+        Parameters
+        ----------
+        name
+            A key of `default_priors`, which also names the variable.
+        dims, shape
+            Its dimensions or its shape, if it is more than one number.
+        start
+            The value near which chains begin, if the prior allows it. PyMC's own `initval` would
+            stop PyMC from copying the model and computing its log-likelihood.
+        transform
+            The scale on which to sample it, in place of the usual one.
         """
-        prior = Prior.parse(str(self.priors[name]))
-        variable = prior.variable(name, **options)
-        if start is not None and (start > 0 or not prior.positive):
+        prior = self.prior_of(name)
+        variable = prior.variable(name, dims=dims, shape=shape, transform=transform)
+        if start is not None and (np.min(start) > 0 or not prior.positive):
             variable.tag.start = start
         return variable
 
-    def scale(self, name: str) -> Any:
-        """Add a hierarchical scale."""
-        from wugless.models.core.transforms import Softplus
-
-        return self.prior(name, default_transform=Softplus())
+    def scale(self, name: str, *, dims: str | None = None) -> Tensor:
+        """Add the SD of some effects, as `prior` would, on the scale that suits one."""
+        return self.prior(name, dims=dims, transform=Softplus())
 
     def equations(self) -> list[str]:
+        """The lines in which the model is printed."""
         return []
 
     def __str__(self) -> str:
@@ -86,20 +127,35 @@ class Model[Data](ABC):
         return data
 
     def resolved(self, data: Data) -> Self:
-        """The spec with every "auto" settled for `data`. Raises if it does not suit them."""
+        """The settings with every "auto" settled for `data`. Raises if they do not suit them."""
         return self
 
     @abstractmethod
     def build(self, data: Data) -> pm.Model:
-        """The generative model, with one observed variable."""
+        """The generative model of `data`, with one observed variable."""
+
+    def built(self, data: Data, *, afresh: bool = False) -> pm.Model:
+        """The result of `build`, kept for as long as `data` is, if that is a table of ours."""
+        if not hasattr(data, "to_dataset"):
+            return self.build(data)
+        if afresh or data not in _BUILT or _BUILT[data][0] != self:
+            _BUILT[data] = (self, self.build(data))
+        return _BUILT[data][1]
+
+    def coordinates(self, data: Data, model: pm.Model) -> Coordinates | None:
+        """A change of variables that makes the built `model` easier to sample, if one is known."""
+        return None
+
+    def priors_in_use(self, data: Data) -> set[str]:
+        """The names of the priors that the model has on these data."""
+        return set(self.built(data).named_vars)
 
     def observed(self, data: Data) -> xr.Dataset:
         """The values explained, as `observed`, and anything that must match for a comparison.
 
         Its attribute `given` says what the likelihood is conditional on.
         """
-        model = self.build(data)
-        values = model.rvs_to_values[model.observed_RVs[0]].eval(**_UNCOMPILED)
+        values = evaluation.observed_values(self.built(data))
         return xr.Dataset({"observed": xr.DataArray(values)}, attrs={"given": "the predictors"})
 
     def clusters(self, data: Data) -> dict[str, NDArray]:
@@ -115,35 +171,17 @@ class Model[Data](ABC):
 
     def simulate(self, data: Data, draws: xr.Dataset, rng: np.random.Generator) -> NDArray:
         """A replicate of the observed values for each draw."""
-        import pymc as pm
-
-        model = self.build(data)
-        tree = pm.sample_posterior_predictive(
-            _one_chain(draws),
-            model,
-            random_seed=int(rng.integers(2**31)),
-            progressbar=False,
-            compile_kwargs=dict(_UNCOMPILED),
-        )
-        return tree["posterior_predictive"][model.observed_RVs[0].name].values[0]
+        return evaluation.replicates(self.built(data), draws, rng)
 
     def replicate(self, data: Data, draws: xr.Dataset, rng: np.random.Generator) -> NDArray:
         """The replicates that the checks use."""
         return self.simulate(data, draws, rng)
 
     def log_likelihood(self, data: Data, draws: xr.Dataset, rows: slice = slice(None)) -> Floats:
-        """Draw × observation, for these rows of the observed values."""
-        import pymc as pm
-
-        model = self.build(data)
-        values = pm.compute_log_likelihood(
-            _one_chain(draws),
-            model=model,
-            extend_inferencedata=False,
-            progressbar=False,
-            compile_kwargs=dict(_UNCOMPILED),
-        )
-        return values[model.observed_RVs[0].name].values[0][:, rows]
+        """Draw × observation, for these `rows` of the observed values."""
+        model = self.built(data)
+        parts = evaluation.evaluated(model, [evaluation.pointwise(model)], draws)
+        return np.concatenate([values[:, rows].copy() for [values] in parts])
 
     def latent(self, data: Data, draws: xr.Dataset, rng: np.random.Generator) -> xr.Dataset:
         """Draws of what `build` integrates out."""
@@ -176,42 +214,20 @@ class Model[Data](ABC):
         """The answer for new `data`. There is no default, as groups must be matched by label."""
         raise NotImplementedError(f"{type(self).__name__} does not predict for new data.")
 
-    def findings(self, fit: Fitted) -> Findings:
-        """The model's own part of a report. By default it is the tables."""
-        sections = [Section(name.capitalize(), [Listing(t)]) for name, t in fit.tables().items()]
-        return Findings(type(self).__name__, [], sections)
-
     def checks(self, data: Data, values: NDArray) -> Statistics:
-        """Statistics of the observed values or their replicates, stacked along the first axis."""
+        """Statistics of the observed `values` or their replicates, stacked along the first axis."""
         flat = values.reshape(len(values), -1)
         statistics = {"Mean": flat.mean(axis=1), "Standard deviation": flat.std(axis=1)}
         return {name: pd.DataFrame({"all": value}) for name, value in statistics.items()}
 
+    def findings(self, fit: Fitted) -> Findings:
+        """The model's own part of the report of a `fit`. By default it is the tables."""
+        sections = [Section(name.capitalize(), [Listing(t)]) for name, t in fit.tables().items()]
+        return Findings(type(self).__name__, [], sections)
 
-def summary(samples: NDArray) -> dict[str, Floats]:
-    """The mean and the 95% equal-tailed interval over the first axis."""
-    lower, upper = np.quantile(samples, INTERVAL, axis=0)
-    return {"mean": samples.mean(axis=0), "lower": lower, "upper": upper}
-
-
-def scalars(draws: xr.Dataset) -> pd.DataFrame:
-    """Sample × element of every variable, with names such as h0[d, 1sg]."""
-    names = [
-        f"{name}[{', '.join(map(str, labels))}]" if labels else str(name)
-        for name, array in draws.items()
-        for labels in product(*(array[dim].values for dim in array.dims[1:]))
-    ]
-    flat = [array.values.reshape(draws.sizes["sample"], -1) for array in draws.values()]
-    return pd.DataFrame(np.hstack(flat), columns=names)
-
-
-def by_label(effects: xr.DataArray, labels: NDArray, population: Floats) -> Floats:
-    """Sample × label × …: the fitted effect where there is one, else the draw in `population`."""
-    at = pd.Index(effects[effects.dims[1]].values).get_indexer(labels)
-    known = (at >= 0).reshape(-1, *[1] * (effects.ndim - 2))
-    return np.where(known, effects.values[:, at], population)
-
-
-def _one_chain(draws: xr.Dataset) -> xr.DataTree:
-    posterior = draws.rename(sample="draw").expand_dims(chain=[0])
-    return xr.DataTree.from_dict({"posterior": posterior.assign_coords(draw=posterior["draw"])})
+    @classmethod
+    def from_format_1(
+        cls, settings: dict[str, Any], data: Data, tree: xr.DataTree
+    ) -> tuple[dict[str, Any], Data]:
+        """The `settings` and `data` with which this is the model of a `tree` saved in format 1."""
+        return settings, data

@@ -1,111 +1,122 @@
-"""The numba likelihoods as PyTensor operations, and as observed PyMC variables."""
+"""How numba kernels and NumPy functions become parts of a PyMC model."""
 
 import inspect
 from collections.abc import Callable, Sequence
-from hashlib import sha256
-from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 import pymc as pm
 import pytensor.tensor as pt
 from numpy.typing import NDArray
-from pytensor.gradient import DisconnectedType
-from pytensor.graph import Apply, Op
+from pytensor.gradient import disconnected_type
+from pytensor.graph import Apply, Op, Variable
 from pytensor.link.numba.dispatch.basic import register_funcify_and_cache_key
-from pytensor.raise_op import Assert
+from pytensor.tensor import TensorLike, TensorVariable
 
 from wugless import kernel_sources
-from wugless.models.gaps import poisson_lognormal
-from wugless.models.paradigms import dirichlet_multinomial
+
+type Tensor = Any  # a symbolic array. PyTensor's own annotations do not follow its operators.
 
 
 class Kernel(Op):
-    """Calls `function`, whose outputs have the shapes of the inputs at the positions `like`."""
+    """An operation that calls a numba function.
+
+    Attributes
+    ----------
+    function
+        The function. It returns arrays, which have the types of the inputs at the places `like`.
+    parameters, results
+        How many of the first inputs and outputs take part in the gradient.
+    """
 
     __props__ = ()
-    function: ClassVar[Any]
+    function: ClassVar[Callable]
     like: ClassVar[tuple[int, ...]]
+    parameters: ClassVar[int] = 1
+    results: ClassVar[int] = 1
 
-    def make_node(self, *arguments: Any) -> Apply:
+    def __call__(self, *inputs: TensorLike) -> list[Tensor]:  # type: ignore[override]
+        return self.make_node(*inputs).outputs
+
+    def slopes(self, inputs: Tensor, outputs: Tensor, cotangents: Tensor) -> list[Tensor]:
+        """The gradient in each parameter. By default the further outputs are its derivatives."""
+        return [cotangents[0] * slope for slope in outputs[1 : 1 + self.parameters]]
+
+    def make_node(self, *arguments: TensorLike) -> Apply:
         inputs = [pt.as_tensor(argument) for argument in arguments]
-        return Apply(self, inputs, [inputs[i].type() for i in self.like])
+        return Apply(self, inputs, [inputs[place].type() for place in self.like])
 
-    def perform(self, node: Apply, inputs: Sequence[Any], outputs: list[list[Any]]) -> None:
-        values = type(self).function(*inputs)
+    def perform(self, node: Apply, inputs: Sequence[NDArray], outputs: list[list]) -> None:
+        values = type(self).function(*(np.require(array, requirements="CW") for array in inputs))
         for output, value in zip(outputs, values if len(outputs) > 1 else [values], strict=True):
             output[0] = value
 
-    def infer_shape(self, *arguments: Any) -> list[Any]:
-        return [arguments[-1][i] for i in self.like]
+    def infer_shape(self, *arguments: Tensor) -> list[Tensor]:
+        shapes = arguments[-1]
+        return [shapes[place] for place in self.like]
 
-    def fingerprint(self) -> str:
-        """Compiled code outlives an upgrade of wugless, so it is kept under its source."""
-        files = (inspect.getfile(type(self)), __file__)
-        sources = b"".join(Path(file).read_bytes() for file in files)
-        kernel = kernel_sources.fingerprint(type(self).function.py_func)
-        return sha256(sources + kernel.encode()).hexdigest()
+    def pullback(self, inputs: Tensor, outputs: Tensor, cotangents: Tensor) -> list[Variable]:
+        others = [disconnected_type() for _ in inputs[self.parameters :]]
+        return [*self.slopes(inputs, outputs, cotangents), *others]
+
+    def connection_pattern(self, node: Apply) -> list[list[bool]]:
+        return [
+            [i < self.parameters and k < self.results for k in range(len(node.outputs))]
+            for i in range(len(node.inputs))
+        ]
 
 
 @register_funcify_and_cache_key(Kernel)
-def _compile(op: Kernel, **_: Any) -> tuple[Any, str]:
+def _compile(op: Kernel, **_: object) -> tuple[Callable, str]:
+    """Compiled code outlives an upgrade of wugless, so it is filed under its source."""
     function = type(op).function
-    return function, f"{function.__name__}{op.fingerprint()}"
+    return function, function.__name__ + kernel_sources.fingerprint(inspect.unwrap(function))
 
 
-class PoissonLognormal(Kernel):
-    function = poisson_lognormal.log_probability
-    like = (0, 0, 0)
+class Indexing(Op):
+    """An operation that turns data into the index arrays of a kernel, with a NumPy function.
 
-    def pullback(self, inputs: Any, outputs: Any, cotangents: Any) -> list[Any]:
-        gradients = [cotangents[0] * outputs[1], cotangents[0] * outputs[2]]
-        return gradients + [DisconnectedType()() for _ in inputs[2:]]
+    It remembers its last result, since the data do not change while a model is sampled.
 
-    def connection_pattern(self, node: Apply) -> list[list[bool]]:
-        return [[i < 2, False, False] for i in range(len(node.inputs))]
-
-
-class DirichletMultinomial(Kernel):
-    """Called with weights of 1, so that its second output is the gradient of a plain sum."""
-
-    function = dirichlet_multinomial.log_probability
-    like = (1, 0)
-
-    def pullback(self, inputs: Any, outputs: Any, cotangents: Any) -> list[Any]:
-        gradient = _Reweighted()(outputs[1], inputs[0], cotangents[0], *inputs[2:])
-        return [gradient] + [DisconnectedType()() for _ in inputs[1:]]
-
-    def connection_pattern(self, node: Apply) -> list[list[bool]]:
-        return [[i == 0, False] for i in range(len(node.inputs))]
-
-
-class _Reweighted(Kernel):
-    function = dirichlet_multinomial.reweighted
-    like = (0,)
-
-
-def observe(
-    name: str,
-    observed: NDArray,
-    parameters: Sequence[Any],
-    *,
-    logp: Callable[..., Any],
-    random: Callable[..., NDArray],
-    signature: str,
-    dims: tuple[str, ...],
-) -> None:
-    """Add observed counts whose `logp(*parameters)` was prepared for their ranges alone.
-
-    They are stored as floats, since PyMC would narrow integers to 32 bits.
+    Parameters
+    ----------
+    function
+        Takes arrays, and returns several.
+    types
+        The type of each of those, such as ``pt.dvector``.
     """
-    values = observed.astype(np.float64)
-    guard = Assert(f"The density of {name} is defined for the observed counts only.")
-    pm.CustomDist(
-        name,
-        *parameters,
-        logp=lambda value, *arguments: logp(*arguments) + guard(0.0, pt.eq(value, values).all()),
-        random=lambda *arguments, rng, size: random(rng, *arguments),
-        signature=signature,
-        observed=values,
-        dims=dims,
-    )
+
+    __props__ = ("function", "types")
+
+    def __init__(self, function: Callable, types: tuple[pt.TensorType, ...]) -> None:
+        self.function = function
+        self.types = types
+        self.last: tuple[list, Sequence[NDArray]] = ([], [])
+
+    def make_node(self, *arguments: TensorLike) -> Apply:
+        return Apply(self, list(map(pt.as_tensor, arguments)), [kind() for kind in self.types])
+
+    def perform(self, node: Apply, inputs: Sequence[NDArray], outputs: list[list]) -> None:
+        given = [(array.shape, array.tobytes()) for array in inputs]
+        known, results = self.last
+        if given != known:
+            results = self.function(*inputs)
+            self.last = (given, results)
+        for output, result in zip(outputs, results, strict=True):
+            output[0] = result
+
+    def connection_pattern(self, node: Apply) -> list[list[bool]]:
+        return [[False] * len(node.outputs)] * len(node.inputs)
+
+
+class Distribution(pm.Distribution):
+    """A PyMC distribution whose arguments go by position. A subclass has `rv_op` and `logp`."""
+
+    @classmethod
+    def dist(cls, *parameters: TensorLike, **options: Any) -> TensorVariable:  # type: ignore[override]
+        return super().dist(list(map(pt.as_tensor, parameters)), **options)
+
+
+def whole_numbers(name: str, values: NDArray, dims: str | tuple[str, ...] | None = None) -> Tensor:
+    """Add counts or indices to the open model as `pm.Data`, which by itself keeps only 32 bits."""
+    return pm.Data(name, values.astype(float), dims=dims).astype("int64")

@@ -3,9 +3,13 @@
 import math
 import re
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
+
+import pymc as pm
+from pymc.logprob.transforms import Transform
 
 from wugless.errors import InputError, unknown
+from wugless.models.core.ops import Tensor
 
 _REAL = {
     "Normal": ("mu", "sigma"),
@@ -27,7 +31,15 @@ _FAMILIES = _REAL | _POSITIVE
 
 @dataclass(frozen=True)
 class Prior:
-    """A PyMC distribution and its parameters, written ``Normal(0, 1)`` or ``Normal(mu=0, …)``."""
+    """A PyMC distribution with fixed parameters.
+
+    Parameters
+    ----------
+    family
+        The distribution's name in PyMC, such as "Normal" or "HalfCauchy".
+    parameters
+        Its parameters, in PyMC's order.
+    """
 
     family: str
     parameters: tuple[float, ...]
@@ -42,13 +54,16 @@ class Prior:
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        if not (match := re.fullmatch(r"\s*(\w+)\s*\((.*)\)\s*", text)):
+        """The prior that `text` writes as ``Normal(0, 1)`` or ``Normal(mu=0, sigma=1)``."""
+        match = re.fullmatch(r"\s*(\w+)\s*\((.*)\)\s*", text)
+        if not match:
             raise InputError(f"A prior is written like Normal(0, 1), not '{text}'.")
         names = _parameter_names(match[1])
         arguments = [argument.rpartition("=") for argument in match[2].split(",")]
         given = {}
         for position, (name, _, value) in zip(names, arguments, strict=False):
-            if (name := name.strip() or position) not in names:
+            name = name.strip() or position
+            if name not in names:
                 raise unknown(f"parameter of {match[1]}", name, names)
             try:
                 given[name] = float(value)
@@ -68,13 +83,19 @@ class Prior:
     def keywords(self) -> dict[str, float]:
         return dict(zip(_FAMILIES[self.family], self.parameters, strict=True))
 
-    def variable(self, name: str, **options: Any) -> Any:
-        """Add a variable with this prior to the open `pm.Model`."""
-        import pymc as pm
-
-        if self.family == "ZeroSumNormal" and "dims" not in options:
+    def variable(
+        self,
+        name: str,
+        *,
+        dims: str | tuple[str, ...] | None = None,
+        shape: int | tuple[int, ...] | None = None,
+        transform: Transform | None = None,
+    ) -> Tensor:
+        """Add a variable with this prior to the open `pm.Model`. See `Model.prior`."""
+        if self.family == "ZeroSumNormal" and dims is None and shape is None:
             raise InputError(f"{name} is a single number, so its prior cannot be {self}.")
-        return getattr(pm, self.family)(name, **self.keywords, **options)
+        scale = {"default_transform": transform} if transform else {}
+        return getattr(pm, self.family)(name, **self.keywords, dims=dims, shape=shape, **scale)
 
     def __str__(self) -> str:
         return f"{self.family}({', '.join(f'{k}={v:.15g}' for k, v in self.keywords.items())})"

@@ -2,45 +2,62 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
+import pymc as pm
+import pytensor.tensor as pt
 import xarray as xr
 from numpy.typing import NDArray
 from scipy.special import expit
 
 from wugless.data.experiments.reading import read_trials
 from wugless.data.experiments.trials import Trials
+from wugless.data.tables.table import TableSource
 from wugless.errors import InputError, unknown
-from wugless.models.core.draws import thinned
+from wugless.models.core.draws import summary, thinned
 from wugless.models.core.fitted import Fitted
-from wugless.models.core.model import Statistics, summary
+from wugless.models.core.model import Statistics
+from wugless.models.core.ops import Tensor, whole_numbers
 from wugless.models.experiment import statistics as experiment_statistics
 from wugless.models.experiment import tables as experiment_effects
 from wugless.models.experiment.design import experiment_design, population
+from wugless.models.experiment.response import SuffixThenChange
 from wugless.models.regression.design import Regressors
-from wugless.models.regression.model import Multilevel, effects_table
+from wugless.models.regression.model import Multilevel
 from wugless.models.regression.population import OVER_NEW, new_groupings
-from wugless.numerics import Floats
+from wugless.numerics import VALUES_AT_ONCE, Floats
 from wugless.page.document import Findings
 
-if TYPE_CHECKING:
-    from wugless.models.regression.outcomes import Outcomes
-
 _DRAWS = 1000
+_LEAST_REPLICATES = 50
 
 
 @dataclass(frozen=True, kw_only=True)
 class Experiment(Multilevel[Trials]):
     """A trial takes `suffix` or not, and if it does, is palatalized or not.
 
-    The paper excluded subjects with more than `max_errors` = 0.05 perception errors, or fewer
-    than `min_uses` = 10 uses of the suffix on velars. By default nobody is excluded.
+    Both are logistic regressions on the language, with effects of items, and with correlated
+    effects of subjects.
 
-    With `item_slopes`, the effect of the language may differ between items. Without, it is taken
-    to be the same for all, and its interval is too narrow if it is not (Barr et al. 2013, Journal
-    of Memory and Language 68: 255–278).
+    Parameters
+    ----------
+    suffix
+        The suffix before which velars may be palatalized.
+    max_errors, min_uses
+        A subject is excluded with a greater share of perception errors, or fewer uses of the suffix
+        on velars. The paper has 0.05 and 10. By default nobody is excluded.
+    item_slopes
+        Whether the effect of the language may differ between items. If it does and this is off,
+        the effect's interval is too narrow (Barr et al. 2013).
+    priors, lkj
+        As for `Multilevel`. The priors are `intercept`, `slope` and `sd`.
+
+    References
+    ----------
+    Kapatsinski (2010), Velar palatalization in Russian and artificial grammar, §3.
+    Barr et al. (2013), Journal of Memory and Language 68: 255–278.
     """
 
     suffix: str = "i"
@@ -48,7 +65,6 @@ class Experiment(Multilevel[Trials]):
     min_uses: int = 0
     item_slopes: bool = True
 
-    observed_name: ClassVar[str] = "response"
     default_priors: ClassVar[Mapping[str, str]] = {
         "intercept": "Normal(0, 2.5)",
         "slope": "Normal(0, 1.5)",
@@ -74,7 +90,7 @@ class Experiment(Multilevel[Trials]):
             items,
         ]
 
-    def prepared(self, data: Any) -> Trials:
+    def prepared(self, data: Trials | TableSource) -> Trials:
         """The trials of the subjects who are not excluded. The others are named in the source."""
         trials = data if isinstance(data, Trials) else read_trials(data)
         frame = trials.frame
@@ -92,7 +108,8 @@ class Experiment(Multilevel[Trials]):
         return replace(trials, frame=frame[~out].reset_index(drop=True), source=source)
 
     def resolved(self, data: Trials) -> Self:
-        frame, codes = data.frame, self.codes(data)
+        frame = data.frame
+        codes = self.codes(data)
         if not codes.any():
             raise unknown("suffix", self.suffix, frame["suffix"].unique())
         if len(np.unique(codes)) < 2:
@@ -107,6 +124,16 @@ class Experiment(Multilevel[Trials]):
                 )
         return self
 
+    def regressors(self, data: Trials) -> Regressors:
+        return experiment_design(data, data, self.item_slopes)
+
+    def observe(self, data: Trials, eta: Tensor) -> None:
+        """`eta` holds each trial's log-odds of the suffix, and then each one's of palatalization."""
+        pm.modelcontext(None).add_coord("trial", length=len(data))
+        codes = whole_numbers("response_seen", self.codes(data), "trial")
+        suffix, palatalization = pt.split(eta, [codes.size] * 2, n_splits=2)
+        SuffixThenChange("response", suffix, palatalization, observed=codes, dims="trial")
+
     def codes(self, data: Trials) -> NDArray[np.int64]:
         """0 for another suffix, 1 for the suffix alone, and 2 for it with palatalization."""
         frame = data.frame
@@ -120,12 +147,6 @@ class Experiment(Multilevel[Trials]):
         frame = data.frame.assign(response="", outcome="", suffix=suffixes, palatalized=values == 2)
         return replace(data, frame=frame, simulated=True)
 
-    def log_likelihood(self, data: Trials, draws: xr.Dataset, rows: slice = slice(None)) -> Floats:
-        at, codes = np.arange(len(data))[rows], self.codes(data)[rows]
-        choice, change = (self.predictor(data, draws, at + shift) for shift in (0, len(data)))
-        first = np.logaddexp(0, np.where(codes > 0, -choice, choice))
-        return -first - (codes > 0) * np.logaddexp(0, np.where(codes > 1, -change, change))
-
     def latent(self, data: Trials, draws: xr.Dataset, rng: np.random.Generator) -> xr.Dataset:
         """The population that subjects come from, and its mean rates by language and final."""
         design = self.design(data)
@@ -138,15 +159,16 @@ class Experiment(Multilevel[Trials]):
 
     def table(self, data: Trials, draws: xr.Dataset, rng: np.random.Generator) -> pd.DataFrame:
         beta = {name: values.to_numpy() for name, values in draws["beta"].to_pandas().items()}
-        return effects_table(self.effects(data, draws) | beta | self.spreads(data, draws), draws)
+        return self.effects_table(data, draws, self.effects(data, draws) | beta)
 
     def details(
         self, data: Trials, draws: xr.Dataset, rng: np.random.Generator
     ) -> dict[str, pd.DataFrame]:
         draws = thinned(draws, _DRAWS)
-        design, codes = self.design(data), self.codes(data)
+        design = self.design(data)
+        codes = self.codes(data)
         people = population(data, design, draws)
-        few = draws.isel(sample=slice(max(50, 5_000_000 // len(data))))
+        few = draws.isel(sample=slice(max(_LEAST_REPLICATES, VALUES_AT_ONCE // len(data))))
         rates = experiment_effects.rates(data, self.latent(data, draws, rng))
         return {
             "rates": rates.assign(**{OVER_NEW: new_groupings(design)}),
@@ -168,7 +190,11 @@ class Experiment(Multilevel[Trials]):
         return {name: data.frame[name].to_numpy(str) for name in ("subject", "item")}
 
     def predict(
-        self, fitted: Trials, data: Any, draws: xr.Dataset, rng: np.random.Generator
+        self,
+        fitted: Trials,
+        data: Trials | TableSource,
+        draws: xr.Dataset,
+        rng: np.random.Generator,
     ) -> pd.DataFrame:
         """Each trial's chance of the suffix, and of palatalization given it."""
         data = data if isinstance(data, Trials) else read_trials(data)
@@ -188,23 +214,8 @@ class Experiment(Multilevel[Trials]):
     def checks(self, data: Trials, values: NDArray) -> Statistics:
         return experiment_statistics.statistics(data, values)
 
-    def _design(self, data: Trials) -> Regressors:
-        return experiment_design(data, data, self.item_slopes)
-
-    def _outcomes(self, data: Trials) -> Outcomes:
-        from wugless.models.regression.outcomes import Outcomes
-
-        codes = self.codes(data)
-        return Outcomes.binomial(np.r_[codes > 0, codes > 1], np.r_[codes >= 0, codes > 0])
-
-    def _observe(self, data: Trials, eta: Any) -> None:
-        import pymc as pm
-
-        choice, change = pm.math.sigmoid(eta[: len(data)]), pm.math.sigmoid(eta[len(data) :])
-        chances = pm.math.stack([1 - choice, choice * (1 - change), choice * change], axis=1)
-        pm.modelcontext(None).add_coord("trial", length=len(data))
-        pm.Categorical(self.observed_name, chances, observed=self.codes(data), dims="trial")
-
-    def _draw(self, data: Trials, eta: Floats, rng: np.random.Generator) -> NDArray:
-        choice, change = np.split(rng.random(eta.shape) < expit(eta), 2, axis=1)
-        return choice * (1 + change)
+    @classmethod
+    def from_format_1(
+        cls, settings: dict[str, Any], data: Trials, tree: xr.DataTree
+    ) -> tuple[dict[str, Any], Trials]:
+        return {"item_slopes": False} | settings, data

@@ -7,7 +7,8 @@ from scipy import sparse, stats
 
 from wugless.data.experiments.subject_rates import RATES
 from wugless.data.experiments.trials import Trials
-from wugless.models.core.model import Statistics, summary
+from wugless.models.core.draws import summary
+from wugless.models.core.model import Statistics
 from wugless.numerics import Floats
 
 T = "The paper's t"

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from wugless.data.experiments.subject_rates import RATES
 from wugless.data.experiments.trials import Trials
-from wugless.models.core.model import summary
+from wugless.models.core.draws import summary
 from wugless.models.experiment.statistics import tallies
 from wugless.models.regression.design import Regressors
 from wugless.models.regression.population import Parameters, normal_points

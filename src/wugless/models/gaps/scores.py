@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import expit, logsumexp
 
 from wugless.data.counts.counts import Counts
-from wugless.models.core.model import INTERVAL
+from wugless.models.core.draws import INTERVAL
 from wugless.models.gaps.poisson_lognormal import draw_counts, log_probability, terms
 from wugless.numerics import Floats, Ints
 

@@ -7,7 +7,7 @@ from scipy.special import betaincinv
 
 from wugless.data.counts.counts import Counts
 from wugless.data.counts.gap_rule import GapRule
-from wugless.models.core.model import INTERVAL, summary
+from wugless.models.core.draws import INTERVAL, summary
 from wugless.numerics import Bools, Floats
 
 STRONG = 10  # a Bayes factor this far from 1 counts as evidence

@@ -2,48 +2,61 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
+import pymc as pm
 import xarray as xr
 from numpy.typing import NDArray
-from scipy import stats
-from scipy.special import expit
 
 from wugless.data import limits
 from wugless.data.experiments.loans import LoanCounts, read_loans
+from wugless.data.tables.table import TableSource
 from wugless.errors import InputError
 from wugless.models.core.draws import thinned
 from wugless.models.core.fitted import Fitted
 from wugless.models.core.model import Statistics
+from wugless.models.core.ops import Tensor, whole_numbers
 from wugless.models.loans import statistics as loan_tests
 from wugless.models.loans import tables as loan_tables
+from wugless.models.loans.censored_poisson import CensoredPoisson
 from wugless.models.loans.design import choice_and_palatalization, loan_design
 from wugless.models.loans.population import KEPT, StemRates
 from wugless.models.regression.design import Regressors
-from wugless.models.regression.model import Multilevel, effects_table
+from wugless.models.regression.distributions import log_sequence
+from wugless.models.regression.model import Multilevel
 from wugless.models.regression.population import OVER_NEW, new_groupings
 from wugless.numerics import Floats
 from wugless.page.document import Findings
-
-if TYPE_CHECKING:
-    from wugless.models.regression.outcomes import Outcomes
 
 _DRAWS = 800
 
 
 @dataclass(frozen=True, kw_only=True)
 class Loans(Multilevel[LoanCounts]):
-    """Each form's count is Poisson-lognormal, and censored under its floor.
+    """Suffix choice and palatalization, in counts of the forms that borrowed stems take.
 
-    Given a stem's total, that makes its suffix multinomial, and palatalization given the suffix
-    binomial. With `prediction`, the data's predictions stand in for the consonants.
+        plain ~ Poisson(μ·(1 − p)),  palatalized ~ Poisson(μ·p),  censored under their floors
+
+    ln μ and logit p are regressions on the suffix and the stem's last sounds, with effects of stems
+    and words. Given a stem's total, that makes its suffix multinomial, and palatalization given
+    the suffix binomial.
+
+    Parameters
+    ----------
+    prediction
+        Whether the data's predictions stand in for the consonants in logit p.
+    priors, lkj
+        As for `Multilevel`. The priors are `size`, `choice`, `intercept`, `slope` and `sd`.
+
+    References
+    ----------
+    Kapatsinski (2010), Velar palatalization in Russian and artificial grammar, §2.
     """
 
     prediction: bool = False
 
-    observed_name: ClassVar[str] = "count"
     default_priors: ClassVar[Mapping[str, str]] = {
         "size": "Normal(2, 3)",
         "choice": "Normal(0, 2)",
@@ -66,7 +79,7 @@ class Loans(Multilevel[LoanCounts]):
             "u, v ~ Normal(0, sd); where each stem has one word, the word's term is left out",
         ]
 
-    def prepared(self, data: Any) -> LoanCounts:
+    def prepared(self, data: LoanCounts | TableSource) -> LoanCounts:
         return data if isinstance(data, LoanCounts) else read_loans(data)
 
     def resolved(self, data: LoanCounts) -> Self:
@@ -86,6 +99,28 @@ class Loans(Multilevel[LoanCounts]):
             raise InputError(f"{data.source} has no column 'prediction' with values that vary.")
         return self
 
+    def regressors(self, data: LoanCounts) -> Regressors:
+        return loan_design(data, self.prediction, data)
+
+    def observe(self, data: LoanCounts, eta: Tensor) -> None:
+        """`eta` holds each word's ln μ, and then logit p for each word that alternates."""
+        forms = self.observed(data)
+        word, palatalized = np.nonzero(_known(data))
+        alternates = data.possible[word, 1]
+        pm.modelcontext(None).add_coord("form", forms["form"].values)
+        log_size = eta[pm.Data("word", word, dims="form")]
+        log_odds = eta[pm.Data("odds_row", (len(data) + word) * alternates, dims="form")]
+        is_palatalized = pm.Data("palatalized", 1.0 * palatalized, dims="form")
+        can_be = pm.Data("alternates", 1.0 * alternates, dims="form")
+        log_share = log_sequence(log_odds, is_palatalized, can_be)  # ln p, ln(1 − p), or else 0
+        CensoredPoisson(
+            "count",
+            log_size + log_share,
+            whole_numbers("floor", forms["floor"].values, "form"),
+            observed=whole_numbers("count_seen", forms["observed"].values, "form"),
+            dims="form",
+        )
+
     def observed(self, data: LoanCounts) -> xr.Dataset:
         """The known counts. A censored one stands as its floor less 1."""
         known = _known(data)
@@ -98,15 +133,6 @@ class Loans(Multilevel[LoanCounts]):
 
     def with_observed(self, data: LoanCounts, values: NDArray) -> LoanCounts:
         return data.with_counts(_counts(data, values[None])[0])
-
-    def log_likelihood(
-        self, data: LoanCounts, draws: xr.Dataset, rows: slice = slice(None)
-    ) -> Floats:
-        mean = _means(data, self.predictor(data, draws), rows)
-        count, floor = data.counts[_known(data)][rows], data.floors[_known(data)][rows]
-        return np.where(
-            count < floor, stats.poisson.logcdf(floor - 1, mean), stats.poisson.logpmf(count, mean)
-        )
 
     def latent(self, data: LoanCounts, draws: xr.Dataset, rng: np.random.Generator) -> xr.Dataset:
         """Each stem's `suffix_rate`, and its `palatalization_rate` given the suffix."""
@@ -124,7 +150,7 @@ class Loans(Multilevel[LoanCounts]):
 
     def table(self, data: LoanCounts, draws: xr.Dataset, rng: np.random.Generator) -> pd.DataFrame:
         effects = loan_tables.effects(data, draws["beta"].to_pandas())
-        return effects_table(effects | self.spreads(data, draws), draws)
+        return self.effects_table(data, draws, effects)
 
     def details(
         self, data: LoanCounts, draws: xr.Dataset, rng: np.random.Generator
@@ -158,7 +184,11 @@ class Loans(Multilevel[LoanCounts]):
         return {"stem": data.words["stem"].to_numpy(str)[word]}
 
     def predict(
-        self, fitted: LoanCounts, data: Any, draws: xr.Dataset, rng: np.random.Generator
+        self,
+        fitted: LoanCounts,
+        data: LoanCounts | TableSource,
+        draws: xr.Dataset,
+        rng: np.random.Generator,
     ) -> pd.DataFrame:
         """The rates of each word in `data`, whose counts are not used and may be empty."""
         data = self.prepared(data)
@@ -175,45 +205,9 @@ class Loans(Multilevel[LoanCounts]):
     def checks(self, data: LoanCounts, values: NDArray) -> Statistics:
         return loan_tests.checks(data, np.nan_to_num(_counts(data, values)))
 
-    def _design(self, data: LoanCounts) -> Regressors:
-        return loan_design(data, self.prediction, data)
-
-    def _outcomes(self, data: LoanCounts) -> Outcomes:
-        from wugless.models.regression.outcomes import Outcomes
-
-        return Outcomes.words(data.counts, data.floors)
-
-    def _observe(self, data: LoanCounts, eta: Any) -> None:
-        import pymc as pm
-
-        observed, (word, changed) = self.observed(data), np.nonzero(_known(data))
-        alternates = data.possible[word, 1]
-        odds = eta[(len(data) + word) * alternates] * (2 * changed - 1)
-        mean = pm.math.exp(eta[word] - pm.math.log1pexp(-odds) * alternates)
-        pm.modelcontext(None).add_coord("form", observed["form"].values)
-        pm.Censored(
-            self.observed_name,
-            pm.Poisson.dist(mean),
-            lower=observed["floor"].values.astype(np.int64) - 1,
-            observed=observed["observed"].values,
-            dims="form",
-        )
-
-    def _draw(self, data: LoanCounts, eta: Floats, rng: np.random.Generator) -> NDArray:
-        counts = rng.poisson(np.minimum(_means(data, eta), 1e15))
-        return np.maximum(counts, data.floors[_known(data)].astype(np.int64) - 1)
-
 
 def _known(data: LoanCounts) -> NDArray[np.bool_]:
     return data.possible & ~np.isnan(data.counts)
-
-
-def _means(data: LoanCounts, eta: Floats, forms: slice = slice(None)) -> Floats:
-    """Draw × known form."""
-    word, changed = (index[forms] for index in np.nonzero(_known(data)))
-    alternates = data.possible[word, 1]
-    share = expit(eta[:, (len(data) + word) * alternates] * (2 * changed - 1))
-    return np.exp(eta[:, word]) * np.where(alternates, share, 1)
 
 
 def _counts(data: LoanCounts, values: NDArray) -> Floats:

@@ -8,7 +8,8 @@ import pandas as pd
 from scipy import stats
 
 from wugless.data.experiments.loans import LoanCounts
-from wugless.models.core.model import Statistics, summary
+from wugless.models.core.draws import summary
+from wugless.models.core.model import Statistics
 from wugless.models.loans.design import OTHER, class_totals, contexts
 from wugless.models.loans.population import FAILURE, USE, StemRates
 from wugless.numerics import Floats

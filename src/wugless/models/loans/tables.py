@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import logsumexp
 
 from wugless.data.experiments.loans import LABELS, LoanCounts
-from wugless.models.core.model import INTERVAL, summary
+from wugless.models.core.draws import INTERVAL, summary
 from wugless.models.loans.design import OTHER, SHARPNESS, contexts
 from wugless.models.loans.population import FAILURE, USE, StemRates
 from wugless.numerics import Floats

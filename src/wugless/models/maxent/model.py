@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
+import pymc as pm
+import pytensor
+import pytensor.tensor as pt
 import xarray as xr
 from numpy.typing import NDArray
-from scipy import sparse
 
 from wugless.data.tableaux.grouped import read_grouped_tableaux
 from wugless.data.tableaux.reading import read_tableaux
@@ -21,25 +23,26 @@ from wugless.learners.maxent.weights import (
     Contrasts,
     checked_priors,
     curvature,
-    log_shares,
     map_weights,
 )
+from wugless.models.core.coordinates import Coordinates
+from wugless.models.core.draws import by_label, summary, thinned
+from wugless.models.core.evaluation import arguments, values_of
 from wugless.models.core.fitted import Fitted
-from wugless.models.core.model import Model, Statistics, by_label, summary
+from wugless.models.core.model import Model, Statistics
 from wugless.models.core.priors import Prior
-from wugless.models.maxent.variation import Variation, own_violations
-from wugless.numerics import Floats, chunks
+from wugless.models.maxent.candidates import Frequencies, log_shares, padded, places
+from wugless.models.maxent.mirror import mirrored
+from wugless.models.maxent.variation import Variation
+from wugless.numerics import Floats, batches
 from wugless.page.document import Findings
-
-if TYPE_CHECKING:
-    import pymc as pm
 
 WORD = "word"
 NEARLY = "nearly confounded"
 _NEAR = 0.95  # the posterior correlation that earns that status
 MAX_SAMPLED = 300
 MAX_DEVIATIONS = 20_000
-_VALUES_AT_ONCE = 4_000_000
+_DRAWS = 800  # for the further tables
 _CHECKED = 30
 
 
@@ -47,12 +50,24 @@ _CHECKED = 30
 class MaxEnt(Model[Tableaux]):
     """Constraint weights, none negative, with their uncertainty.
 
-    A weight's prior is Normal, cut off at 0: its entry in `constraint_priors`, or else the prior
-    `markedness` or `faithfulness`. `faithful` names the constraints of the second kind; by default
-    they are those that the tableaux mark, or that start with Ident, Max, Dep or Faith.
+        P(candidate) ∝ exp(−Σ (weight + deviation[group]) · violations), within its tableau
+        deviation ~ Normal(0, variation[constraint])
 
-    With `by` as "word", or the column by which the tableaux are grouped, each group's weights
-    deviate from these, for the `varying` constraints (default: all). An observation is a tableau.
+    A weight's prior is Normal, cut off at 0. An observation is a tableau.
+
+    Parameters
+    ----------
+    constraint_priors
+        Priors for single constraints, by name. The others have `markedness` or `faithfulness`.
+    faithful
+        The constraints of the second kind. By default they are those that the tableaux mark, or
+        that start with Ident, Max, Dep or Faith.
+    by
+        "word", or the column by which the tableaux are grouped. Without it nothing deviates.
+    varying
+        The constraints whose weights deviate. The default is all.
+    priors
+        As for `Model`. The priors are `markedness`, `faithfulness` and `variation`.
 
     References
     ----------
@@ -65,7 +80,7 @@ class MaxEnt(Model[Tableaux]):
     by: str | None = None
     varying: tuple[str, ...] = ()
 
-    auxiliary: ClassVar = ("step",)
+    auxiliary: ClassVar = ("step",)  # which some saved fits have
     default_priors: ClassVar = {
         "markedness": "Normal(0, 10)",
         "faithfulness": "Normal(10, 10)",
@@ -104,7 +119,8 @@ class MaxEnt(Model[Tableaux]):
     def resolved(self, data: Tableaux) -> Self:
         if not data.frequencies.any():
             raise InputError(f"{data.source}: no tableau has a winner.")
-        names, faithful = data.constraints, tuple(self.faithful)
+        names = data.constraints
+        faithful = tuple(self.faithful)
         if faithful == ("auto",):
             faithful = tuple(n for n, is_so in zip(names, faithfulness(data), strict=True) if is_so)
         for name in (*faithful, *self.varying, *self.constraint_priors):
@@ -145,14 +161,8 @@ class MaxEnt(Model[Tableaux]):
         return table.assign(prior_mean=mean, prior_sd=sd)
 
     def build(self, data: Tableaux) -> pm.Model:
-        import pymc as pm
-        import pytensor.tensor as pt
-
-        from wugless.models.core.ops import observe
-        from wugless.models.maxent.ops import PositiveWhiten, log_likelihood
-
-        spec, (mean, sd) = self.resolved(data), self.weight_priors(data)
-        if len(mean) > MAX_SAMPLED:
+        data = self.prepared(data)
+        if len(data.constraints) > MAX_SAMPLED:
             raise InputError(
                 f"{data.source} is past the limit of {MAX_SAMPLED} constraints for sampling. "
                 "Use --map-only, or `map_table`."
@@ -162,67 +172,81 @@ class MaxEnt(Model[Tableaux]):
                 f"{data.source} has proportions or percentages, and an interval depends on how "
                 "many tokens lie behind them. Give numbers of tokens, or use --map-only."
             )
-        group, labels = pd.factorize(np.array(self._labels(data)))
-        rows = Contrasts.of(data, group)
-        centre = rows.mode(mean, sd, interior=True)
-        columns = [data.constraints.index(name) for name in spec.varying]
-        variation = Variation.of(rows, centre, columns) if self.by else None
-        root = rows.residuals(centre)[1]
-        information = variation.shared_information() if variation else root.T @ root
-        whiten = PositiveWhiten(centre, curvature(information, sd**-2))
+        return self.resolved(data).model_of(data, *self.weight_priors(data))
 
+    def model_of(self, data: Tableaux, mean: Floats, sd: Floats) -> pm.Model:
+        """The model of the tableaux `data`, given the `mean` and `sd` of each weight's prior."""
+        group, labels = pd.factorize(np.array(self._labels(data)))
+        frequencies = padded(data, data.frequencies)
+        dims = ("tableau", "candidate")
         with pm.Model(coords={"constraint": data.constraints}) as model:
-            weight = pm.TruncatedNormal(
-                "weight", mean, sd, lower=0, dims="constraint", default_transform=whiten
-            )
-            weight.tag.start = centre
-            marks = sparse.csr_array(rows.violations)
-            if variation:
-                model.add_coords({"group": labels, "varying": spec.varying})
-                deviation = variation.deviations(weight, self.prior("variation", dims="varying"))
-                weight = pt.concatenate([weight, deviation.ravel()])
-                marks = sparse.hstack([marks, own_violations(rows, columns)], format="csr")
-            frequencies = _padded(data, data.frequencies)
-            for dim, length in zip(("tableau", "candidate"), frequencies.shape, strict=True):
+            for dim, length in zip(dims, frequencies.shape, strict=True):
                 model.add_coord(dim, length=length)
-            observe(
-                "frequency",
-                frequencies,
-                (weight, pt.zeros(frequencies.shape)),
-                logp=lambda w, _: log_likelihood(w, rows, marks),
-                random=lambda rng, w, _: _draw(data, -(w @ marks.T)[..., rows.places], rng),
-                signature="(k),(t,c)->(t,c)",
-                dims=("tableau", "candidate"),
+            weights = pm.TruncatedNormal(
+                "weight",
+                pm.Data("prior_mean", mean),
+                pm.Data("prior_sd", sd),
+                lower=0,
+                dims="constraint",
             )
+            if self.by:
+                model.add_coords({"group": labels, "varying": self.varying})
+                variation = self.prior("variation", dims="varying")
+                deviation = pm.Normal("deviation", 0, variation, dims=("group", "varying"))
+                weights = pt.concatenate([weights, deviation.ravel()])
+            log_p = log_shares(data, group, self._varying(data), weights)
+            totals = pm.Data("total", data.totals, dims="tableau")
+            seen = pm.Data("frequency_seen", frequencies, dims=dims)
+            Frequencies("frequency", log_p, totals, observed=seen, dims=dims)
         return model
+
+    def coordinates(self, data: Tableaux, model: pm.Model) -> Coordinates | None:
+        """The weights as `mirror` describes, and the deviations about their best guess."""
+        names = ["weight", "deviation"] if self.by else ["weight"]
+        if not {variable.name for variable in model.free_RVs}.issuperset(names):
+            return None  # a subclass has taken the model apart
+        mean, sd = self.weight_priors(data)
+        rows = Contrasts.of(data, pd.factorize(np.array(self._labels(data)))[0])
+        centre = rows.mode(mean, sd, interior=True)
+        groups = Variation.of(rows, centre, self._varying(data))
+        precision = curvature(groups.shared_information(), sd**-2)
+        position = pt.dvector()
+        size = pytensor.shared(len(centre))
+        weight, log_jacobian = mirrored(position[:size], centre, precision)
+        values = {"weight": weight}
+        if self.by:
+            values["deviation"], widths = groups.deviations(
+                position[size:], weight, model["variation"]
+            )
+            log_jacobian += widths
+        return Coordinates(
+            position, values, log_jacobian, np.zeros(len(centre) + groups.slopes.size)
+        )
+
+    def priors_in_use(self, data: Tableaux) -> set[str]:
+        by_kind = set(data.constraints) - set(self.constraint_priors)
+        kinds = {"faithfulness" if name in self.faithful else "markedness" for name in by_kind}
+        return kinds | {"variation"} if self.by else kinds
 
     def observed(self, data: Tableaux) -> xr.Dataset:
         values = {
-            "observed": (("tableau", "candidate"), _padded(data, data.frequencies)),
+            "observed": (("tableau", "candidate"), padded(data, data.frequencies)),
             "input": ("tableau", list(data.inputs)),
             "output": ("row", list(data.outputs)),
         }
         return xr.Dataset(values, attrs={"given": "each tableau's total"})
 
     def with_observed(self, data: Tableaux, values: NDArray) -> Tableaux:
-        return replace(data, frequencies=values[_places(data)].astype(float), simulated=True)
-
-    def simulate(self, data: Tableaux, draws: xr.Dataset, rng: np.random.Generator) -> Floats:
-        return _draw(data, self._harmony(data, draws, rng), rng)
-
-    def log_likelihood(
-        self, data: Tableaux, draws: xr.Dataset, rows: slice = slice(None)
-    ) -> Floats:
-        """Σ frequency · log-probability, without the multinomial coefficient, as is usual."""
-        part = _take(data, rows)
-        shares = log_shares(self._harmony(part, draws, np.random.default_rng(0)), part.starts)
-        return np.add.reduceat(part.frequencies * shares, part.starts[:-1], axis=1)
+        return replace(data, frequencies=values[places(data)].astype(float), simulated=True)
 
     def table(self, data: Tableaux, draws: xr.Dataset, rng: np.random.Generator) -> pd.DataFrame:
-        weights, table = draws["weight"].values, self.map_table(data)
-        names, close = np.array(data.constraints), pd.DataFrame(weights).corr().abs() > _NEAR
+        weights = draws["weight"].values
+        table = self.map_table(data)
+        names = np.array(data.constraints)
+        close = pd.DataFrame(weights).corr().abs() > _NEAR
         for k in np.flatnonzero(table["status"] == IDENTIFIED):
-            if others := "; ".join(names[close[k] & (names != names[k])]):
+            others = "; ".join(names[close[k] & (names != names[k])])
+            if others:
                 table.loc[k, ["status", "confounded_with"]] = NEARLY, others
         estimates = pd.DataFrame(summary(weights))
         estimates.insert(1, "sd", weights.std(axis=0))
@@ -231,14 +255,11 @@ class MaxEnt(Model[Tableaux]):
     def details(
         self, data: Tableaux, draws: xr.Dataset, rng: np.random.Generator
     ) -> dict[str, pd.DataFrame]:
-        thinned = draws.isel(sample=slice(None, None, max(1, draws.sizes["sample"] // 800)))
-        tables = {"predictions": self.predict(data, data, thinned, rng)}
+        few = thinned(draws, _DRAWS)
+        tables = {"predictions": self.predict(data, data, few, rng)}
         if self.by:
             names = draws["varying"].values
-            own = (
-                thinned["deviation"].values
-                + thinned["weight"].sel(constraint=names).values[:, None]
-            )
+            own = few["deviation"].values + few["weight"].sel(constraint=names).values[:, None]
             keys = pd.MultiIndex.from_product([draws["group"].values, names])
             labels = keys.to_frame(index=False, name=["group", "constraint"])
             tables["variation"] = pd.DataFrame(
@@ -252,17 +273,18 @@ class MaxEnt(Model[Tableaux]):
     ) -> pd.DataFrame:
         """Each candidate's probability. Constraints are matched by name."""
         data = self.prepared(data)
-        if odd := set(data.constraints) ^ set(fitted.constraints):
+        odd = set(data.constraints) ^ set(fitted.constraints)
+        if odd:
             raise InputError(
                 f"Only one of the fit and {data.source} has the constraint {min(odd)}."
             )
         width = draws.sizes["sample"] * np.diff(data.starts).max() * (1 + len(self.varying))
-        parts = []
-        for rows in chunks(len(data), max(1, _VALUES_AT_ONCE // width)):
-            part = _take(data, rows)
-            shares = np.exp(log_shares(self._harmony(part, draws, rng), part.starts))
-            parts.append(pd.DataFrame(summary(shares)))
-        owners, totals = data.owners, data.totals
+        parts = [
+            pd.DataFrame(summary(self._shares(_take(data, rows), draws, rng)))
+            for rows in batches(len(data), width)
+        ]
+        owners = data.owners
+        totals = data.totals
         table = data.labels()
         if data.groups:
             table.insert(0, "group", np.array(data.groups)[owners])
@@ -272,9 +294,8 @@ class MaxEnt(Model[Tableaux]):
 
     def derived(self, data: Tableaux, draws: xr.Dataset) -> dict[str, Floats]:
         """The probability of each candidate in the first tableaux, as `predictions` gives it."""
-        part = _take(data, slice(_CHECKED))
-        harmony = self._harmony(part, draws, np.random.default_rng(0))  # no group is new
-        shares = np.exp(log_shares(harmony, part.starts))
+        rng = np.random.default_rng(0)  # unused, as no group is new
+        shares = self._shares(_take(data, slice(_CHECKED)), draws, rng)
         return {f"probability[{row + 1}]": share for row, share in enumerate(shares.T)}
 
     def clusters(self, data: Tableaux) -> dict[str, NDArray]:
@@ -292,7 +313,8 @@ class MaxEnt(Model[Tableaux]):
 
     def checks(self, data: Tableaux, values: NDArray) -> Statistics:
         """A constraint's total violations would be no check: the weights are fitted to them."""
-        flat, rows = values[:, *_places(data)], Contrasts.of(data)
+        flat = values[:, *places(data)]
+        rows = Contrasts.of(data)
         largest = np.argsort(-rows.totals[rows.starts[:-1]], kind="stable")[:_CHECKED]
         firsts = [np.flatnonzero(rows.places == row) for row in rows.starts[largest]]
         wins = pd.DataFrame(
@@ -317,19 +339,22 @@ class MaxEnt(Model[Tableaux]):
             )
         return data.inputs
 
-    def _harmony(self, data: Tableaux, draws: xr.Dataset, rng: np.random.Generator) -> Floats:
-        """Sample × candidate."""
-        weights = draws["weight"].sel(constraint=list(data.constraints)).values
-        harmony = -weights @ data.violations.T
+    def _varying(self, data: Tableaux) -> list[int]:
+        return [data.constraints.index(name) for name in self.varying]
+
+    def _shares(self, data: Tableaux, draws: xr.Dataset, rng: np.random.Generator) -> Floats:
+        """Sample × candidate: its probability. New groups come from the population."""
+        given = draws.sel(constraint=list(data.constraints))
         if self.by:
-            group, labels = pd.factorize(np.array(self._labels(data)))
+            labels = pd.unique(np.array(self._labels(data)))
             spread = draws["variation"].values[:, None]
             fresh = spread * rng.normal(size=(len(spread), len(labels), spread.shape[2]))
             own = by_label(draws["deviation"], labels, fresh)
-            for k, name in enumerate(draws["varying"].values):
-                marks = data.violations[:, data.constraints.index(name)]
-                harmony -= own[:, group[data.owners], k] * marks
-        return harmony
+            given = given.drop_dims("group").assign(deviation=(draws["deviation"].dims, own))
+        unused = np.ones(len(data.constraints))  # the priors
+        model = self.model_of(data, unused, unused)
+        [log_p] = values_of(model, arguments(model)[:1], given)
+        return np.exp(log_p[:, *places(data)])
 
 
 def _take(data: Tableaux, rows: slice) -> Tableaux:
@@ -342,25 +367,3 @@ def _take(data: Tableaux, rows: slice) -> Tableaux:
         starts=data.starts[first : last + 1] - data.starts[first],
         **{name: getattr(data, name)[span] for name in ("outputs", "frequencies", "violations")},
     )
-
-
-def _places(data: Tableaux) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Each candidate's tableau, and its place there."""
-    owners = data.owners
-    return owners, np.arange(len(owners)) - data.starts[owners]
-
-
-def _padded(data: Tableaux, values: Floats) -> Floats:
-    """… × candidate as … × tableau × place, with 0 past a tableau's end."""
-    padded = np.zeros((*values.shape[:-1], len(data), np.diff(data.starts).max()))
-    padded[..., *_places(data)] = values
-    return padded
-
-
-def _draw(data: Tableaux, harmony: Any, rng: np.random.Generator) -> Floats:
-    """Frequencies with the tableaux' own totals. A fractional total is drawn as the next whole."""
-    shares = _padded(data, np.exp(log_shares(harmony, data.starts)))
-    tokens = np.ceil(data.totals - 1e-9).astype(np.int64)
-    # Reversed, so that what rounding leaves over goes to a real candidate.
-    counts = rng.multinomial(tokens, shares[..., ::-1])[..., ::-1]
-    return counts * (data.totals / np.maximum(tokens, 1))[:, None]

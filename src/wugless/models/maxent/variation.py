@@ -1,20 +1,15 @@
 """Deviations of subjects' or words' weights, in a form that samples well with few data or many."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from scipy import sparse
+import pytensor.tensor as pt
+from pytensor import shared
 
 from wugless.learners.maxent.weights import Contrasts
+from wugless.models.core.ops import Tensor
 from wugless.numerics import Floats
-
-
-def own_violations(rows: Contrasts, columns: list[int]) -> sparse.csr_array:
-    """Row × (group, varying constraint): the violations, under the row's own group."""
-    marks, width = sparse.coo_array(rows.violations[:, columns]), len(columns)
-    places = marks.row, rows.groups[marks.row] * width + marks.col
-    return sparse.csr_array((marks.data, places), (marks.shape[0], (rows.groups.max() + 1) * width))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,27 +41,22 @@ class Variation:
         lost = np.einsum("gvk,gvl->kl", self.information, np.linalg.solve(own, self.information))
         return self.pooled - lost
 
-    def deviations(self, weight: Any, variation: Any) -> Any:
-        """Add deviation ~ Normal(0, variation) to the open model, as guess + width · step.
+    def deviations(self, step: Tensor, weight: Tensor, variation: Tensor) -> tuple[Tensor, Tensor]:
+        """Group × varying: the deviations as guess + width · step; and ln |∂deviations/∂step|.
 
-        The guess and width are its conditional posterior's: exactly so, for the quadratic, where a
-        group's information is diagonal or of rank one. They leave the prior as it is.
+        The guess and width are those of their posterior given the weights and the variation:
+        exactly so, for the quadratic, where a group's information is diagonal or of rank one.
         """
-        import pymc as pm
-        import pytensor.tensor as pt
-
-        shape, own = self.slopes.shape, self.information[:, :, self.columns]
+        own = self.information[:, :, self.columns]
         diagonal = np.einsum("gvv->gv", own)
         overlap = own**2 / np.where(diagonal, diagonal, 1)[:, :, None]
+        slopes = shared(self.slopes)
 
-        def times(matrices: Floats, vector: Any) -> Any:
-            return pt.dot(matrices.reshape(self.slopes.size, -1), vector).reshape(shape)
+        def times(matrices: Floats, vector: Tensor) -> Tensor:
+            return (shared(matrices.reshape(self.slopes.size, -1)) @ vector).reshape(slopes.shape)
 
         variance = variation**2
         shrink = variance / (1 + times(overlap, variance))
-        guess = shrink * (self.slopes - times(self.information, weight - self.centre))
-        width = variation * pt.sqrt(1 - shrink * diagonal)
-        dims = ("group", "varying")
-        step = pm.Normal("step", -guess / width, variation / width, dims=dims)
-        step.tag.start = np.zeros(shape)
-        return pm.Deterministic("deviation", guess + width * step, dims=dims)
+        guess = shrink * (slopes - times(self.information, weight - shared(self.centre)))
+        width = variation * pt.sqrt(1 - shrink * shared(diagonal))
+        return guess + width * step.reshape(slopes.shape), pt.log(width).sum()

@@ -16,7 +16,7 @@ Each distinct factor is computed once, however many lexemes have it.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import gammaln
@@ -205,7 +205,7 @@ def log_probability(
 
 
 @kernel
-def reweighted(gradient: Floats, alpha: Floats, weight: Floats, *index: Any) -> Floats:
+def reweighted(gradient: Floats, alpha: Floats, weight: Floats, *index: np.ndarray) -> Floats:
     """The gradient under `weight`, given the one under weights of 1, which it nearly always is."""
     if (weight == 1).all():
         return gradient.copy()

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from wugless.models.core.draws import summary
 from wugless.models.core.fitted import Fitted
-from wugless.models.core.model import summary
 from wugless.models.paradigms.model import Paradigms
 from wugless.page.descriptions import DALAND, describe_counts, describe_rule
 from wugless.page.document import Block, Findings, Listing, Plot, Section

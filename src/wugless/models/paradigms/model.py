@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
+import pymc as pm
+import pytensor.tensor as pt
 import xarray as xr
 from numpy.typing import NDArray
 from scipy.linalg import helmert
@@ -15,40 +17,55 @@ from wugless.data.counts.counts import STEM_FINAL, Counts
 from wugless.data.counts.gap_rule import GapRule
 from wugless.data.counts.reading import read_counts
 from wugless.data.counts.replicates import with_counts
-from wugless.data.counts.totals import Totals, fit_totals
+from wugless.data.counts.totals import fit_totals
+from wugless.data.tables.table import TableSource
 from wugless.errors import InputError
 from wugless.learners.paradigms.analogy import Analogy, expected_paradigms, stem_classes
-from wugless.learners.paradigms.learner import Centre, check_prior, draw_paradigms, prior_counts
+from wugless.learners.paradigms.learner import Centre, check_prior, prior_counts
 from wugless.models.core.count_checks import gap_statistics
+from wugless.models.core.draws import by_label
 from wugless.models.core.fitted import Fitted
-from wugless.models.core.model import Model, Statistics, by_label
-from wugless.models.core.priors import Prior
+from wugless.models.core.model import Model, Statistics
+from wugless.models.core.ops import Tensor, whole_numbers
+from wugless.models.core.transforms import PooledZeroSum
 from wugless.models.paradigms.conjugate import Conjugate
 from wugless.models.paradigms.dirichlet_multinomial import (
-    factors,
     included,
     informative,
-    log_probability,
 )
+from wugless.models.paradigms.listed_counts import ListedCounts, listing, seen
 from wugless.models.paradigms.tables import paper_prior_tables, paradigm_table
 from wugless.numerics import Floats, Ints
 from wugless.page.document import Findings
-
-if TYPE_CHECKING:
-    import pymc as pm
 
 _LARGE_CLASS = 300  # lexemes
 
 
 @dataclass(frozen=True, kw_only=True)
 class Paradigms(Model[Counts]):
-    """The Dirichlet-multinomial model of Daland, Sims & Pierrehumbert (2007: §3.4).
+    """How each lexeme's tokens are shared among its cells.
 
-    `centre="mean"` describes a corpus: it infers h⁰ and the concentration around it.
-    `centre="mode"` is the paper's learner, with a plug-in h⁰ and a fixed `beta`. Under either,
-    `beta`, `kappa` (None for all lexemes) and `kappa_seed` set the paper's MAP. Phonological
-    `analogy`, the default where there is a stem_final, lets h⁰ depend on it. `cell` and `rule` say
-    what counts as a gap in checks and tables; the default is the 1sg, or else the first cell.
+        counts ~ Multinomial(total, h),  h ~ Dirichlet(α),  with h integrated out
+
+    Parameters
+    ----------
+    centre
+        "mean" describes a corpus: α = concentration·h⁰, and both are inferred. "mode" is the
+        paper's learner: α = beta·h⁰ + 1, with h⁰ taken from the other lexemes.
+    analogy
+        "phonological" lets h⁰ depend on the stem_final, and is the default where there is one.
+        "random" does not.
+    beta, kappa, kappa_seed
+        For the paper's MAP, under either centre: the strength of the prior, how many lexemes make
+        up h⁰ (None for all), and the seed that picks them.
+    cell, rule
+        What counts as a gap in checks and tables. The default cell is the 1sg, or else the first.
+    priors
+        As for `Model`. The priors are `concentration`, `logit` and `class_sd`.
+
+    References
+    ----------
+    Daland, Sims & Pierrehumbert (2007), Much ado about nothing, Proceedings of the 45th ACL, §3.4.
     """
 
     centre: Centre = "mean"
@@ -86,7 +103,7 @@ class Paradigms(Model[Counts]):
             f"h⁰ = softmax(logit{pooled})" + (";  z ~ ZeroSumNormal(1)" if pooled else ""),
         ]
 
-    def prepared(self, data: Any) -> Counts:
+    def prepared(self, data: Counts | TableSource) -> Counts:
         return data if isinstance(data, Counts) else read_counts(data)
 
     def resolved(self, data: Counts) -> Self:
@@ -100,58 +117,40 @@ class Paradigms(Model[Counts]):
         return replace(self, analogy=analogy, cell=data.cells[data.cell_index(self.cell or first)])
 
     def build(self, data: Counts) -> pm.Model:
-        import pymc as pm
-        import pytensor.tensor as pt
-
-        from wugless.models.core.ops import DirichletMultinomial, observe
-
-        spec, rows = self.resolved(data), informative(data)
+        data = self.prepared(data)
+        spec = self.resolved(data)
+        rows = informative(data)
         labels, classes = spec._classes(data)
         fitted = data.take(rows)
-        index = factors(fitted, classes[rows], _open_totals(data))
-
-        def logp(alpha: Any) -> Any:
-            node = DirichletMultinomial().make_node(alpha.ravel(), np.ones(len(fitted)), *index)
-            return node.outputs[0]
-
-        def random(rng: np.random.Generator, alpha: Floats) -> Ints:
-            by_class = alpha.reshape(len(labels), -1)
-            return _replicate(fitted, fitted.count, by_class[classes[rows]], rng)
-
         with pm.Model(coords={"lexeme": fitted.lexemes, "cell": data.cells}) as model:
             if self.centre == "mode":
                 pm.Deterministic("beta", pt.constant(self.beta, dtype="float64"))
-                alpha = pt.as_tensor(prior_counts(spec.plug_in(data), self.beta, "mode"))
+                alpha = pm.Data("alpha", prior_counts(spec.plug_in(data), self.beta, "mode"))
             else:
                 model.add_coord("stem_class", labels)
-                logit = self._logit(fitted)[None]
-                if spec.analogy == "phonological":
-                    sizes = np.bincount(classes[rows], minlength=len(labels))
-                    logit = logit + _class_effects(logit, self.scale("class_sd"), sizes)
-                h0 = pm.Deterministic(
-                    "h0", pt.special.softmax(logit, -1), dims=("stem_class", "cell")
-                )
+                logit = spec.class_logits(fitted, np.bincount(classes[rows], minlength=len(labels)))
+                h0 = pm.Deterministic("h0", pm.math.softmax(logit, -1), dims=("stem_class", "cell"))
                 alpha = self.prior("concentration") * h0
-            observe(
+            ListedCounts(
                 "counts",
-                _seen(fitted),
-                (alpha,),
-                logp=logp,
-                random=random,
-                signature="(c,k)->(k)",
+                alpha,
+                pm.Data("lexeme_class", classes[rows], dims="lexeme"),
+                *listing(fitted, data),
+                observed=whole_numbers("counts_seen", seen(fitted), ("lexeme", "cell")),
                 dims=("lexeme", "cell"),
             )
         return model
 
-    def _logit(self, fitted: Counts) -> Any:
-        """Add the cells' logits to the open model, in coordinates that suit the syncretism."""
-        from wugless.models.core.transforms import PooledZeroSum
-
+    def class_logits(self, fitted: Counts, sizes: Ints) -> Tensor:
+        """Class × cell: the logits of h⁰, in the open `pm.Model`. `sizes` counts each's lexemes."""
         groups = fitted.syncretism.inseparable(fitted.upper >= fitted.floor)
-        zero_sum = Prior.parse(str(self.priors["logit"])).family == "ZeroSumNormal"
-        if zero_sum and len(set(groups)) < len(groups):
-            return self.prior("logit", dims="cell", default_transform=PooledZeroSum(groups))
-        return self.prior("logit", dims="cell")
+        pooled = self.prior_of("logit").family == "ZeroSumNormal" and len(set(groups)) < len(groups)
+        logit = self.prior(
+            "logit", dims="cell", transform=PooledZeroSum(groups) if pooled else None
+        )
+        if self.analogy == "phonological":
+            return logit + _class_effects(logit[None], self.scale("class_sd"), sizes)
+        return logit[None]
 
     def plug_in(self, data: Counts) -> Floats:
         """The paper's h⁰."""
@@ -162,30 +161,12 @@ class Paradigms(Model[Counts]):
         fitted = data.take(informative(data))
         table = fitted.to_dataset().drop_dims("attribute")
         table.attrs = {"given": "each lexeme's total"}
-        return table.assign(observed=(("lexeme", "cell"), _seen(fitted)))
+        return table.assign(observed=(("lexeme", "cell"), seen(fitted)))
 
     def with_observed(self, data: Counts, values: NDArray) -> Counts:
-        rows, cells = informative(data), included(data)
+        rows = informative(data)
+        cells = included(data)
         return with_counts(data, rows[:, None] & cells, values[cells[rows]])
-
-    def simulate(self, data: Counts, draws: xr.Dataset, rng: np.random.Generator) -> Ints:
-        posterior = self._conjugate(data, data, draws, rng).take(informative(data))
-        completed = posterior.completed(rng)
-        return np.array(
-            [
-                _replicate(posterior.counts, count, alpha[posterior.classes], rng)
-                for count, alpha in zip(completed, posterior.alpha, strict=True)
-            ]
-        )
-
-    def log_likelihood(self, data: Counts, draws: xr.Dataset, rows: slice = slice(None)) -> Floats:
-        posterior = self._conjugate(data, data, draws, np.random.default_rng(0))
-        part = posterior.take(informative(data)).take(rows)
-        index, ones = (
-            factors(part.counts, part.classes, _open_totals(data)),
-            np.ones(len(part.counts)),
-        )
-        return np.array([log_probability(a.flatten(), ones, *index)[0] for a in part.alpha])
 
     def latent(self, data: Counts, draws: xr.Dataset, rng: np.random.Generator) -> xr.Dataset:
         """Each lexeme's paradigm `h`, and its `count` with the ranges drawn."""
@@ -266,43 +247,17 @@ class Paradigms(Model[Counts]):
         return Conjugate(data, alpha, classes, fit_totals(fitted))
 
 
-def _seen(counts: Counts) -> Ints:
-    """The counts that the likelihood explains, with each syncretic sum in its set's first cell."""
-    return counts.syncretism.pooled(counts.count) * included(counts)
-
-
-def _open_totals(data: Counts) -> Totals | None:
-    """The distribution of totals, if the likelihood has a range to sum over."""
-    ranged = (data.pooled_lower < data.pooled_upper) & included(data)
-    return fit_totals(data) if data.floor > 1 or ranged.any() else None
-
-
-def _replicate(counts: Counts, count: Ints, alpha: Floats, rng: np.random.Generator) -> Ints:
-    """New counts, as in `_seen`, with the totals of `count`, given that one is listed."""
-    cells = included(counts)
-    total = (count * cells).sum(axis=1)
-    alpha = counts.syncretism.pooled(alpha * cells)
-    new, pending = np.empty_like(count), np.arange(len(count))
-    for _ in range(100):
-        new[pending] = rng.multinomial(total[pending], draw_paradigms(alpha[pending], rng))
-        pending = pending[new[pending].max(axis=1) < counts.floor]
-        if not len(pending):
-            break
-    return new
-
-
-def _class_effects(logit: Any, sd: Any, sizes: Ints) -> Any:
+def _class_effects(logit: Tensor, sd: Tensor, sizes: Ints) -> Tensor:
     """Class × cell: sd times a zero-sum standard normal.
 
     A class so large that the data pin it down is sampled partly centred, by a weight w (Gorinova,
     Moore & Hoffman 2020, ICML). Otherwise its effect would have to move in step with sd and logit.
     """
-    import pymc as pm
-
     model = pm.modelcontext(None)
-    basis = helmert(len(model.coords["cell"] or ()))
-    model.add_coord("contrast", range(len(basis)))
-    w = np.maximum(1 - _LARGE_CLASS / np.maximum(sizes, 1), 0)[:, None]
-    centre, scale = w * (logit @ basis.T), pm.math.exp(w * pm.math.log(sd))
+    basis = pm.Data("contrasts", helmert(len(model.coords["cell"] or ())))
+    model.add_coord("contrast", range(len(basis.get_value())))
+    w = pm.Data("centring", np.maximum(1 - _LARGE_CLASS / np.maximum(sizes, 1), 0))[:, None]
+    centre = w * (logit @ basis.T)
+    scale = pm.math.exp(w * pm.math.log(sd))
     z = pm.Normal("class_z", centre, scale, dims=("stem_class", "contrast"))
     return (sd / scale * (z - centre)) @ basis

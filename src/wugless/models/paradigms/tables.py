@@ -7,7 +7,7 @@ from wugless.data.counts.counts import Counts
 from wugless.data.counts.gap_rule import GapRule
 from wugless.data.counts.totals import fit_totals
 from wugless.learners.paradigms.learner import PAPER_BETAS, map_paradigms, prior_counts
-from wugless.models.core.model import INTERVAL
+from wugless.models.core.draws import INTERVAL
 from wugless.models.gaps.tables import by_rule
 from wugless.models.paradigms.conjugate import Conjugate
 from wugless.numerics import Floats, chunks

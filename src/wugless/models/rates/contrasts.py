@@ -22,8 +22,7 @@ from numpy.typing import NDArray
 
 from wugless.data.tables.observations import Observations
 from wugless.errors import InputError
-from wugless.models.core.draws import thinned
-from wugless.models.core.model import summary
+from wugless.models.core.draws import summary, thinned
 from wugless.models.formulas.expressions import columns_in
 from wugless.models.formulas.matrices import design_for
 from wugless.models.formulas.syntax import Formula

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
+import pymc as pm
 import xarray as xr
 from numpy.typing import NDArray
 from scipy.special import expit, gammaln
@@ -13,38 +14,50 @@ from scipy.special import expit, gammaln
 from wugless.data.tables.observations import Observations
 from wugless.data.tables.table import TableSource
 from wugless.errors import InputError, unknown
+from wugless.models.core.draws import summary
+from wugless.models.core.evaluation import arguments, evaluated
 from wugless.models.core.fitted import Fitted
-from wugless.models.core.model import Statistics, summary
+from wugless.models.core.model import Statistics
+from wugless.models.core.ops import Tensor, whole_numbers
 from wugless.models.formulas import matrices, reading
+from wugless.models.formulas.format_1 import migrated
 from wugless.models.formulas.response import response
 from wugless.models.formulas.syntax import parse
 from wugless.models.rates import tables as rate_tables
 from wugless.models.rates.contrasts import Averages
 from wugless.models.regression.design import Regressors
-from wugless.models.regression.model import Multilevel, effects_table
+from wugless.models.regression.distributions import LogitBinomial
+from wugless.models.regression.logit_normal import log_logit_normal
+from wugless.models.regression.model import Multilevel
 from wugless.numerics import Floats, chunks
 from wugless.page.document import Findings
-
-if TYPE_CHECKING:
-    from wugless.models.regression.outcomes import Outcomes
 
 _REPLICATE = "\nreplicate"  # a column of simulated successes, which no table can name
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rates(Multilevel[Observations]):
-    """successes ~ Binomial(trials, logistic(X·β + Σ Z·u)), for a file or a DataFrame.
+    """Hierarchical logistic regression, for a file or a DataFrame.
 
-    `overdispersion` adds a normal effect for each row of counts, as (1 | row) does in lme4.
-    Rates and contrasts average over new levels of every grouping. Those named in `keep` keep their
-    fitted levels instead, which suits a grouping whose levels are all in the data.
+        successes ~ Binomial(trials, logistic(X·β + Σ Z·u))
+
+    Parameters
+    ----------
+    formula
+        As in lme4: ``"regular ~ shift + (1 + shift | subject) + (1 | item)"``.
+    overdispersion
+        Adds a normal effect for each row of counts, as (1 | row) does in lme4.
+    keep
+        Rates and contrasts average over new levels of every grouping. Those named here keep their
+        fitted levels instead, which suits a grouping whose levels are all in the data.
+    priors, lkj
+        As for `Multilevel`. The priors are `intercept`, `slope` and `sd`.
     """
 
     formula: str = field(kw_only=False)
     overdispersion: bool = False
     keep: tuple[str, ...] = ()
 
-    observed_name: ClassVar[str] = "successes"
     default_priors: ClassVar[Mapping[str, str]] = {
         "intercept": "Normal(0, 2.5)",
         "slope": "Normal(0, 2.5)",
@@ -83,6 +96,20 @@ class Rates(Multilevel[Observations]):
                 raise unknown("grouping", name, groupings)
         return self
 
+    def regressors(self, data: Observations) -> Regressors:
+        return matrices.design(parse(self.formula), data, self.overdispersion)
+
+    def observe(self, data: Observations, eta: Tensor) -> None:
+        successes, trials, _ = self.response(data)
+        pm.modelcontext(None).add_coord("row", data.frame.index)
+        LogitBinomial(
+            "successes",
+            whole_numbers("trials", trials, "row"),
+            eta,
+            observed=whole_numbers("successes_seen", successes, "row"),
+            dims="row",
+        )
+
     def response(self, data: Observations) -> tuple[Floats, Floats, str]:
         """The successes, the trials, and what counts as a success."""
         successes, trials, success = response(parse(self.formula).response, data)
@@ -101,27 +128,30 @@ class Rates(Multilevel[Observations]):
         self, data: Observations, draws: xr.Dataset, rows: slice = slice(None)
     ) -> Floats:
         """An effect that belongs to one row is integrated out, or LOO would be unreliable."""
-        from wugless.models.regression.logit_normal import log_logit_normal
-
         design = self.design(data)
-        y, n = (values[rows] for values in self.response(data)[:2])
-        effects, variance = design.effects(draws), np.zeros((draws.sizes["sample"], 1))
-        for k, (group, root) in enumerate(zip(design.groups, design.roots(draws), strict=True)):
-            if group.redrawn:
-                effects[k] = np.broadcast_to(0.0, effects[k].shape)
-                variance = variance + ((group.columns.matrix[rows] @ root) ** 2).sum(axis=2)
-        eta = design.predictor(draws["beta"].values, effects, rows)
-        constant = gammaln(n + 1) - gammaln(y + 1) - gammaln(n - y + 1)
-        if variance.any():
-            return constant + log_logit_normal(y, n, eta, np.sqrt(variance + 0 * eta))
-        return constant + y * eta - n * np.logaddexp(0, eta)
+        model = self.built(data)
+        redrawn = [k for k, group in enumerate(design.groups) if group.redrawn]
+        if not redrawn or not isinstance(model.observed_RVs[0].owner.op, LogitBinomial):
+            return super().log_likelihood(data, draws, rows)
+        effects = design.effects(draws)
+        roots = design.roots(draws)
+        variance = 0
+        for k in redrawn:
+            effects[k] = np.broadcast_to(0.0, effects[k].shape)
+            variance += ((design.groups[k].columns.matrix[rows] @ roots[k]) ** 2).sum(axis=2)
+        _, log_odds = arguments(model)
+        parts = evaluated(model, [log_odds], design.with_effects(draws, effects))
+        eta = np.concatenate([values[:, rows].copy() for [values] in parts])
+        successes, trials = (values[rows] for values in self.response(data)[:2])
+        orders = gammaln(trials + 1) - gammaln(successes + 1) - gammaln(trials - successes + 1)
+        return orders + log_logit_normal(successes, trials, eta, np.sqrt(variance))
 
     def table(
         self, data: Observations, draws: xr.Dataset, rng: np.random.Generator
     ) -> pd.DataFrame:
         """The effects in log-odds, then the groups' SDs and correlations."""
         beta = dict(zip(self.design(data).fixed.names, draws["beta"].values.T, strict=True))
-        return effects_table(beta | self.spreads(data, draws), draws)
+        return self.effects_table(data, draws, beta)
 
     def details(
         self, data: Observations, draws: xr.Dataset, rng: np.random.Generator
@@ -136,31 +166,30 @@ class Rates(Multilevel[Observations]):
         return {group.name: group.index for group in self.design(data).groups}
 
     def predict(
-        self, fitted: Observations, data: Any, draws: xr.Dataset, rng: np.random.Generator
+        self,
+        fitted: Observations,
+        data: Observations | TableSource,
+        draws: xr.Dataset,
+        rng: np.random.Generator,
     ) -> pd.DataFrame:
         """Each row's rate. `new` names the groupings whose level comes from the population."""
-        data, old = reading.to_predict(parse(self.formula), data, fitted), self.design(fitted)
+        data = reading.to_predict(parse(self.formula), data, fitted)
+        old = self.design(fitted)
         design = matrices.design_for(parse(self.formula), old, data, fitted)
-        effects, new = old.effects_for(design, draws, rng), pd.DataFrame(index=data.frame.index)
-        for group, fitted_group in zip(design.groups, old.groups, strict=True):
-            new[group.name] = ~np.isin(group.levels, fitted_group.levels)[group.index]
+        effects = old.effects_for(design, draws, rng)
         parts = [
             pd.DataFrame(summary(expit(design.predictor(draws["beta"].values, effects, rows))))
-            for rows in chunks(len(data), 2000)
+            for rows in chunks(len(data))
         ]
-        names = [", ".join(new.columns[row]) for row in new.to_numpy(bool)]
-        rates = pd.concat(parts).rename(columns={"mean": "rate"}).assign(new=names)
-        shown = data.frame.apply(
-            lambda column: column if column.dtype.kind == "f" else column.astype(str)
-        )
-        rates = (
-            rates.set_axis(data.frame.index)
-            .add_prefix("predicted_")
-            .rename(columns={"predicted_new": "new"})
-        )
-        return (
-            pd.concat([shown, rates], axis=1).rename_axis("row").reset_index(allow_duplicates=True)
-        )
+        rates = pd.concat(parts).rename(columns={"mean": "rate"}).add_prefix("predicted_")
+        new = pd.DataFrame(index=data.frame.index)
+        for group, fitted_group in zip(design.groups, old.groups, strict=True):
+            new[group.name] = ~np.isin(group.levels, fitted_group.levels)[group.index]
+        rates["new"] = [", ".join(new.columns[row]) for row in new.to_numpy(bool)]
+        labels = data.frame.select_dtypes(exclude="floating")
+        shown = data.frame.astype(dict.fromkeys(labels, str))
+        table = pd.concat([shown, rates.set_axis(shown.index)], axis=1)
+        return table.rename_axis("row").reset_index(allow_duplicates=True)
 
     def findings(self, fit: Fitted) -> Findings:
         from wugless.models.rates.findings import findings
@@ -175,20 +204,9 @@ class Rates(Multilevel[Observations]):
     def _averages(self, data: Observations) -> Averages:
         return Averages(parse(self.formula), self.design(data), data, self.keep)
 
-    def _design(self, data: Observations) -> Regressors:
-        return matrices.design(parse(self.formula), data, self.overdispersion)
-
-    def _outcomes(self, data: Observations) -> Outcomes:
-        from wugless.models.regression.outcomes import Outcomes
-
-        return Outcomes.binomial(*self.response(data)[:2])
-
-    def _observe(self, data: Observations, eta: Any) -> None:
-        import pymc as pm
-
-        successes, trials = (values.astype(np.int64) for values in self.response(data)[:2])
-        pm.modelcontext(None).add_coord("row", data.frame.index)
-        pm.Binomial(self.observed_name, trials, logit_p=eta, observed=successes, dims="row")
-
-    def _draw(self, data: Observations, eta: Floats, rng: np.random.Generator) -> NDArray:
-        return rng.binomial(self.response(data)[1].astype(np.int64), expit(eta))
+    @classmethod
+    def from_format_1(
+        cls, settings: dict[str, Any], data: Observations, tree: xr.DataTree
+    ) -> tuple[dict[str, Any], Observations]:
+        formula, data = migrated(settings["formula"], settings["overdispersion"], data, tree)
+        return settings | {"formula": formula}, data

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from wugless.data.tables.observations import Observations
-from wugless.models.core.model import Statistics, summary
+from wugless.models.core.draws import summary
+from wugless.models.core.model import Statistics
 from wugless.models.formulas.expressions import columns_in
 from wugless.models.formulas.syntax import Formula
 from wugless.models.regression.design import Regressors

@@ -1,19 +1,22 @@
 """The linear predictor of a hierarchical regression: η = offset + X·β + Σ Z·u[group]."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self
+from types import ModuleType
+from typing import Self
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 
 from wugless.errors import InputError
-from wugless.models.core.model import by_label
-from wugless.numerics import Floats
+from wugless.models.core.draws import by_label
+from wugless.models.core.ops import Tensor
+from wugless.numerics import Floats, Ints
 
 MAX_EFFECTS = 50_000
 
@@ -40,6 +43,12 @@ class Columns:
     def __len__(self) -> int:
         return len(self.names)
 
+    @property
+    def by_prior(self) -> dict[str, Ints]:
+        """The places of each prior's columns."""
+        priors = np.array(self.priors)
+        return {name: np.flatnonzero(priors == name) for name in sorted(set(self.priors))}
+
 
 @dataclass(frozen=True, eq=False)
 class Group:
@@ -57,7 +66,8 @@ class Group:
     @classmethod
     def of(cls, name: str, labels: ArrayLike, columns: Columns, redrawn: bool = False) -> Self:
         """The levels are the labels of the rows that the columns touch, if there are any."""
-        labels, touched = np.asarray(labels, str), columns.matrix.any(axis=1)
+        labels = np.asarray(labels, str)
+        touched = columns.matrix.any(axis=1)
         levels = pd.Index(labels[touched] if touched.any() else labels).unique()
         index = np.maximum(levels.get_indexer(labels), 0)
         return cls(name, levels.to_numpy(str), index, columns, redrawn)
@@ -84,16 +94,19 @@ class Group:
         """
         return lkj + (len(self.columns) - 2 - np.tril_indices(len(self.columns), -1)[1]) / 2
 
-    def root(self, sd: Any, partial: Any, stack: Callable[..., Any] = np.stack) -> Any:
-        """A with A·Aᵀ the covariance of a level's effects. The last axes run over the columns."""
-        size, rows, at = len(self.columns), [], 0
-        for a in range(size):
-            rest, row = sd[..., a], []
-            for _ in range(a):
-                row.append(rest * partial[..., at])
-                rest, at = rest * (1 - partial[..., at] ** 2) ** 0.5, at + 1
-            rows.append(stack([*row, rest, *[0 * rest] * (size - a - 1)], axis=-1))
-        return self.columns.back @ stack(rows, axis=-2)
+    def root(self, sd: Tensor, partial: Tensor, xp: ModuleType = np) -> Tensor:
+        """The lower triangular L for which L·Lᵀ is the covariance of the standardised effects.
+
+        Each entry is its row's SD, times its partial correlation r, times √(1 − r²) for each r to
+        its left. `xp` is NumPy or PyTensor, and the last axes run over the columns and pairs.
+        """
+        size = len(self.columns)
+        if size == 1:
+            return sd[..., 0, None, None]
+        unit = np.eye(size * size).reshape(size, size, size, size)
+        below = (partial[..., None, None] * unit[np.tril_indices(size, -1)]).sum(axis=-3)
+        left = xp.log1p(-(below**2)) @ np.triu(np.ones((size, size)), 1)
+        return sd[..., None] * (below + np.eye(size)) * xp.exp(left / 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +119,8 @@ class Regressors:
     notes: Sequence[str] = field(default=())
 
     def __post_init__(self) -> None:
-        if (size := sum(group.size for group in self.groups)) > MAX_EFFECTS:
+        size = sum(group.size for group in self.groups)
+        if size > MAX_EFFECTS:
             raise InputError(f"The model has {size:,} group effects; the limit is {MAX_EFFECTS:,}.")
 
     def __len__(self) -> int:
@@ -131,8 +145,8 @@ class Regressors:
         return pd.DataFrame({"prior": priors, "label": labels})
 
     @cached_property
-    def coords(self) -> dict[str, Any]:
-        coords: dict[str, Any] = {
+    def coords(self) -> dict[str, Sequence[str] | NDArray]:
+        coords: dict[str, Sequence[str] | NDArray] = {
             f"{k}_term": list(v) for k, v in self.scalars.groupby("prior")["label"]
         }
         for group, name in zip(self.groups, self.variables, strict=True):
@@ -140,20 +154,48 @@ class Regressors:
         pairs = [pair for group in self.groups for pair in group.pairs]
         return {**coords, "term": self.fixed.names, **({"pair": pairs} if pairs else {})}
 
-    def roots(self, draws: xr.Dataset) -> list[Floats]:
-        """For each group, draw × column × column: the `Group.root` of its covariance."""
-        scalars = np.empty((draws.sizes["sample"], len(self.scalars)))
-        for prior, rows in self.scalars.groupby("prior").indices.items():
-            scalars[:, rows] = draws[prior].values
-        partial = draws["partial"].values if "pair" in self.coords else scalars[:, :0]
-        return self.split_roots(scalars, partial, np.stack)
+    def others(self, draws: xr.Dataset) -> list[str]:
+        """The variables in `draws` that are no part of this regression."""
+        own = {"beta", "partial", *self.scalars["prior"], *self.variables}
+        return [str(name) for name in draws if name not in own]
 
-    def split_roots(self, scalars: Any, partial: Any, stack: Callable[..., Any]) -> list[Any]:
-        roots, at, pair = [], len(self.fixed), 0
+    def matrix(self, standardised: bool = False) -> sparse.csr_array:
+        """Row × effect: X, and then each group's Z with its columns repeated for each level."""
+
+        def values(columns: Columns) -> Floats:
+            return columns.matrix @ columns.back if standardised else columns.matrix
+
+        parts = [sparse.csr_array(values(self.fixed))]
         for group in self.groups:
-            roots.append(group.root(scalars[..., at:], partial[..., pair:], stack))
-            at, pair = at + len(group.columns), pair + len(group.pairs)
+            own = values(group.columns)
+            rows, columns = np.nonzero(own)
+            places = (rows, group.index[rows] * len(group.columns) + columns)
+            parts.append(sparse.csr_array((own[rows, columns], places), (len(self), group.size)))
+        return sparse.hstack(parts, format="csr")
+
+    def roots(self, draws: xr.Dataset) -> list[Floats]:
+        """For each group, draw × column × column: an A for which A·Aᵀ is its covariance."""
+        nothing = xr.DataArray(np.empty((draws.sizes["sample"], 0)))
+        roots = self.standardised_roots(
+            draws.get("sd", nothing).values, draws.get("partial", nothing).values
+        )
+        return [group.columns.back @ root for group, root in zip(self.groups, roots, strict=True)]
+
+    def standardised_roots(self, sd: Tensor, partial: Tensor, xp: ModuleType = np) -> list[Tensor]:
+        """Each `Group.root`, from the SDs and partial correlations of all groups."""
+        roots = []
+        for group in self.groups:
+            columns = len(group.columns)
+            pairs = len(group.pairs)
+            roots.append(group.root(sd[..., :columns], partial[..., :pairs], xp))
+            sd = sd[..., columns:]
+            partial = partial[..., pairs:]
         return roots
+
+    def with_effects(self, draws: xr.Dataset, effects: Sequence[Floats]) -> xr.Dataset:
+        """`draws`, with these effects for the groups."""
+        named = zip(self.variables, effects, strict=True)
+        return draws.assign({name: (draws[name].dims, values) for name, values in named})
 
     def effects(self, draws: xr.Dataset, rng: np.random.Generator | None = None) -> list[Floats]:
         """For each group, draw × level × column. Given `rng`, groups are `redrawn`."""
@@ -168,6 +210,8 @@ class Regressors:
 
     def effects_for(self, other: Self, draws: xr.Dataset, rng: np.random.Generator) -> list[Floats]:
         """The effects of another design's levels: by label, or else from the population."""
+        for name in self.others(draws):
+            raise InputError(f"A prediction would leave out {name}. Give your model a predict.")
         return [
             by_label(draws[name], group.levels, from_population(root, len(group.levels), rng))
             for group, name, root in zip(
@@ -175,8 +219,10 @@ class Regressors:
             )
         ]
 
-    def predictor(self, beta: Any, effects: Sequence[Any], rows: Any = slice(None)) -> Any:
-        """η for these rows, from arrays or tensors whose leading axes run over draws."""
+    def predictor(
+        self, beta: Floats, effects: Sequence[Floats], rows: NDArray | slice = slice(None)
+    ) -> Floats:
+        """Draw × row: η for these rows."""
         offset = np.broadcast_to(self.offset, len(self))[rows]
         total = beta @ self.fixed.matrix[rows].T + offset
         for group, values in zip(self.groups, effects, strict=True):

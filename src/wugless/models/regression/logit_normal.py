@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from wugless.fastmath import exp, kernel
-from wugless.models.regression.outcomes import softplus_logistic
+from wugless.fastmath import exp, kernel, softplus_logistic
 from wugless.numerics import Floats
 
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(21)

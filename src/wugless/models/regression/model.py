@@ -3,37 +3,65 @@
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import ClassVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
+import pymc as pm
+import pytensor
+import pytensor.tensor as pt
 import xarray as xr
 from numpy.typing import NDArray
+from pymc.distributions.transforms import Interval
+from pytensor.graph.traversal import get_var_by_name
 
 from wugless.errors import InputError
-from wugless.models.core.draws import summarise
+from wugless.models.core.coordinates import Coordinates
+from wugless.models.core.draws import scalars, summarise
 from wugless.models.core.model import Model
+from wugless.models.core.ops import Tensor
 from wugless.models.core.priors import Prior
+from wugless.models.core.sparse import times
+from wugless.models.regression.approximation import approximate, parabola_of
 from wugless.models.regression.design import Regressors
+from wugless.models.regression.distributions import (
+    GroupEffects,
+    NonCentred,
+    PartialCorrelation,
+    inverse,
+)
+from wugless.models.regression.transport import transported
 from wugless.numerics import Floats
 
-if TYPE_CHECKING:
-    import pymc as pm
-
-    from wugless.models.regression.density import Density
-    from wugless.models.regression.outcomes import Outcomes
-
-_DESIGNS: WeakKeyDictionary[Any, tuple[Any, Regressors]] = WeakKeyDictionary()
+_PREDICTOR = "linear predictor"
+_WITHIN_ONE = Interval(-1, 1)
+_DESIGNS: WeakKeyDictionary[object, tuple[Model, Regressors]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, kw_only=True)
 class Multilevel[Data](Model[Data]):
-    """Each level's effects are normal about 0, with correlations from LKJ(`lkj`)."""
+    """A hierarchical regression. A subclass supplies its `regressors`, and what to `observe`.
+
+        η = offset + X·β + Σ Z·u[level]
+        u ~ MvNormal(0, sd·R·sd),  R ~ LKJ(lkj),  for each level of each grouping
+
+    The priors of β and sd are on the scale of standardised predictors.
+
+    Parameters
+    ----------
+    priors
+        As for `Model`.
+    lkj
+        How strongly correlations are drawn towards 0. At 1, all matrices are equally likely.
+
+    References
+    ----------
+    Lewandowski, Kurowicka & Joe (2009), Journal of Multivariate Analysis 100: 1989–2001.
+    """
 
     lkj: float = 2.0
 
-    observed_name: ClassVar[str]
     table_draws: ClassVar[int | None] = None
 
     def __post_init__(self) -> None:
@@ -41,79 +69,106 @@ class Multilevel[Data](Model[Data]):
         if not 0 < self.lkj < np.inf:
             raise InputError(f"lkj must be above 0, not {self.lkj}.")
         for name, default in self.default_priors.items():
-            prior = Prior.parse(str(self.priors[name]))
+            prior = self.prior_of(name)
             if prior.positive != Prior.parse(default).positive or prior.family == "ZeroSumNormal":
                 raise InputError(f"{name} may have either sign, so its prior cannot be {prior}.")
 
     @abstractmethod
-    def _design(self, data: Data) -> Regressors: ...
+    def regressors(self, data: Data) -> Regressors:
+        """The predictors and groupings of `data`."""
 
     @abstractmethod
-    def _outcomes(self, data: Data) -> Outcomes: ...
-
-    @abstractmethod
-    def _observe(self, data: Data, eta: Any) -> None:
-        """Add the observed variable to the open `pm.Model`."""
-
-    @abstractmethod
-    def _draw(self, data: Data, eta: Floats, rng: np.random.Generator) -> NDArray:
-        """Observed values for each row of `eta`."""
+    def observe(self, data: Data, eta: Tensor) -> None:
+        """Add the observed variable to the open `pm.Model`, given each row's linear predictor."""
 
     def design(self, data: Data) -> Regressors:
+        """The `regressors`, which are kept for as long as `data` is."""
         if data not in _DESIGNS or _DESIGNS[data][0] != self:
-            _DESIGNS[data] = (self, self._design(data))
+            _DESIGNS[data] = (self, self.regressors(data))
         return _DESIGNS[data][1]
 
     def build(self, data: Data) -> pm.Model:
-        import pymc as pm
-        import pytensor.tensor as pt
-
         data = self.prepared(data)
         design = self.design(data)
-        at = design.scalars.groupby("prior").indices
         with pm.Model(coords=design.coords) as model:
-            variables = [self.prior(name, dims=f"{name}_term") for name in at]
-            scalars = pt.concatenate(variables)[np.argsort(np.concatenate([*at.values()]))]
-            beta = design.fixed.back @ scalars[: len(design.fixed)]
-            beta, partial = pm.Deterministic("beta", beta, dims="term"), pt.zeros(0)
-            if "pair" in design.coords:
-                partial = pm.CustomDist(
-                    "partial",
-                    np.concatenate([group.shapes(self.lkj) for group in design.groups]),
-                    dist=lambda shape, size: 2 * pm.Beta.dist(shape, shape, size=size) - 1,
-                    default_transform=pm.distributions.transforms.Interval(-1, 1),
-                    dims="pair",
-                )
-            roots, effects = design.split_roots(scalars, partial, pt.stack), []
-            for name, root in zip(design.variables, roots, strict=True):
-                dims = (f"{name}_level", f"{name}_term")
-                if len(design.coords[dims[1]]) == 1:
-                    effects.append(pm.Normal(name, 0, abs(root[0, 0]), dims=dims))
-                else:
-                    effects.append(pm.MvNormal(name, 0, cov=root @ root.T, dims=dims))
-            self._observe(data, design.predictor(beta, effects))
+            effects = [self._coefficients(design), *self._group_effects(design)]
+            eta = times("design", design.matrix(), pt.concatenate([u.ravel() for u in effects]))
+            eta += pm.Data("offset", np.zeros(len(design)) + design.offset)
+            eta.name = _PREDICTOR
+            self.observe(data, eta)
         return model
 
-    def density(self, data: Data) -> Density | None:
-        from wugless.models.regression.density import Density
+    def _coefficients(self, design: Regressors) -> Tensor:
+        """β in the predictors' own units. Each prior is one variable, for all of its terms."""
+        places = design.fixed.by_prior
+        standardised = pt.concatenate([self.prior(name, dims=f"{name}_term") for name in places])
+        units = pm.Data("units", design.fixed.back[:, np.concatenate([*places.values()])])
+        return pm.Deterministic("beta", units @ standardised, dims="term")
 
-        if type(self).build is not Multilevel.build:  # a user's extension, which PyMC samples
-            return None
-        return Density(self.design(data), self._outcomes(data), self.priors, self.lkj)
+    def _group_effects(self, design: Regressors) -> list[Tensor]:
+        if not design.groups:
+            return []
+        sd = self.scale("sd", dims="sd_term")
+        partial = pt.zeros(0)
+        if "pair" in design.coords:
+            shapes = np.concatenate([group.shapes(self.lkj) for group in design.groups])
+            shape = pm.Data("lkj_shape", shapes)
+            partial = PartialCorrelation(
+                "partial", shape, dims="pair", default_transform=_WITHIN_ONE
+            )
+        roots = design.standardised_roots(sd, partial, pt)
+        effects = []
+        for name, group, root in zip(design.variables, design.groups, roots, strict=True):
+            units = pm.Data(f"{name}_units", group.columns.back, shape=group.columns.back.shape)
+            dims = (f"{name}_level", f"{name}_term")
+            effects.append(
+                GroupEffects(name, root, units, dims=dims, default_transform=NonCentred())
+            )
+        return effects
 
-    def predictor(self, data: Data, draws: xr.Dataset, rows: Any = slice(None)) -> Floats:
+    def coordinates(self, data: Data, model: pm.Model) -> Coordinates | None:
+        """β and all the groups' effects together, by the map that `transport` describes."""
+        design = self.design(data)
+        places = design.fixed.by_prior
+        predictors = get_var_by_name(model.observed_RVs, _PREDICTOR)
+        free = {variable.name for variable in model.free_RVs}
+        if len(predictors) != 1 or not free.issuperset([*places, *design.variables]):
+            return None  # a subclass has taken the regression apart
+        priors = [self.prior_of(name) for name in design.fixed.priors]
+        means = np.array([prior.keywords.get("mu", 0.0) for prior in priors])
+        widths = np.array([prior.parameters[-1] for prior in priors])
+        transport, covariances = approximate(design, parabola_of(model, *predictors), means, widths)
+        if "sd" in free:
+            model["sd"].tag.start = np.sqrt(np.concatenate(list(map(np.diag, covariances))))
+
+        groups = [model[name] for name in design.variables]
+        inverse_roots = [inverse(group.owner.inputs[-2][0]) for group in groups]
+        position = pt.dvector()
+        effects, log_jacobian = transported(position, [r.T @ r for r in inverse_roots], transport)
+        values = {name: effects[pytensor.shared(at)] for name, at in places.items()}
+        first = pytensor.shared(len(design.fixed))
+        for name, group in zip(design.variables, design.groups, strict=True):
+            last = first + pytensor.shared(group.size)
+            standardised = effects[first:last].reshape((-1, len(group.columns)))
+            values[name] = standardised @ model[f"{name}_units"].T
+            first = last
+        return Coordinates(position, values, log_jacobian, np.zeros(len(transport.pull)))
+
+    def priors_in_use(self, data: Data) -> set[str]:
+        if self.lkj != type(self).lkj and "pair" not in self.design(data).coords:
+            name = type(self).__name__
+            raise InputError(f"lkj would have no effect: this {name} model has no correlations.")
+        return super().priors_in_use(data)
+
+    def predictor(self, data: Data, draws: xr.Dataset) -> Floats:
         """Draw × row: η with the fitted effects."""
         design = self.design(data)
-        return design.predictor(draws["beta"].values, design.effects(draws), rows)
-
-    def simulate(self, data: Data, draws: xr.Dataset, rng: np.random.Generator) -> NDArray:
-        return self._draw(data, self.predictor(data, draws), rng)
+        return design.predictor(draws["beta"].values, design.effects(draws))
 
     def replicate(self, data: Data, draws: xr.Dataset, rng: np.random.Generator) -> NDArray:
         """Effects that were fitted to a few rows each would pass any check, so they are redrawn."""
         design = self.design(data)
-        eta = design.predictor(draws["beta"].values, design.effects(draws, rng))
-        return self._draw(data, eta, rng)
+        return self.simulate(data, design.with_effects(draws, design.effects(draws, rng)), rng)
 
     def spreads(self, data: Data, draws: xr.Dataset) -> dict[str, Floats]:
         """The draws of each group's SDs and correlations, in the predictors' own units."""
@@ -127,11 +182,18 @@ class Multilevel[Data](Model[Data]):
             values |= {f"cor_{pair}": v for pair, v in zip(group.pairs, below.T, strict=True)}
         return values
 
+    def effects_table(
+        self, data: Data, draws: xr.Dataset, effects: Mapping[str, Floats]
+    ) -> pd.DataFrame:
+        """A row for each of `effects`, each SD and correlation, and what a subclass has added.
 
-def effects_table(values: Mapping[str, Floats], draws: xr.Dataset) -> pd.DataFrame:
-    """A row for each term, from its value in every draw. `p_positive` is P(term > 0)."""
-    samples = np.column_stack([*values.values()])
-    table = summarise(samples, draws.attrs.get("chains", 1)).drop(columns="ess_tail")
-    table.insert(4, "p_positive", (samples > 0).mean(axis=0))
-    table.insert(0, "term", list(values))
-    return table
+        `p_positive` is the probability that the term is above 0.
+        """
+        values = pd.DataFrame({**effects, **self.spreads(data, draws)})
+        added = self.design(data).others(draws)
+        if added:
+            values = values.join(scalars(draws[added]))
+        table = summarise(values.to_numpy(), draws.attrs.get("chains", 1)).drop(columns="ess_tail")
+        table.insert(4, "p_positive", (values.to_numpy() > 0).mean(axis=0))
+        table.insert(0, "term", list(values))
+        return table

@@ -14,9 +14,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import pytensor
+import pytensor.tensor as pt
 from numpy.typing import NDArray
 
 from wugless.fastmath import kernel
+from wugless.models.core.ops import Kernel, Tensor
 from wugless.numerics import Floats
 
 
@@ -39,24 +42,33 @@ class Transport(NamedTuple):
     cross: Floats
 
 
-@kernel
-def forward(
-    z: Floats, precisions: Floats, t: Transport, effects: Floats, v: Floats, y: Floats, r: Floats
-) -> float:
-    """Fill the `effects`, and return ln |∂x/∂z|.
+def transported(z: Tensor, precisions: list[Tensor], transport: Transport) -> tuple[Tensor, Tensor]:
+    """The standardised effects x and ln |∂x/∂z|, given each group's Σ⁻¹."""
+    flat = pt.concatenate([pt.zeros(1), *(precision.ravel() for precision in precisions)])
+    effects, log_jacobian, *_ = _Forward()(z, flat, *map(pytensor.shared, transport))
+    return effects, log_jacobian[0]
 
-    For `backward` it keeps `v`, the effects before rotation; `y` = R⁻¹g; and `r`, which is R with
-    its diagonal inverted.
+
+@kernel
+def forward(z: Floats, precisions: Floats, *transport: NDArray) -> tuple[Floats, ...]:
+    """The effects, and an array that begins with ln |∂x/∂z|.
+
+    For `backward` it also returns `v`, the effects before rotation; `y` = R⁻¹g; and `r`, which is R
+    with its diagonal inverted. `block`, `slot` and `turn` count through the stages' arrays.
     """
-    stages, order, slots, information, rotations, pull, starts, columns, cross = t
-    x, log_jacobian, product = np.empty(len(v)), 0.0, 1.0
-    block, slot, turn = 0, 0, 0
+    stages, order, slots, information, rotations, pull, starts, columns, cross = transport
+    x, v, y = np.empty(len(z)), np.empty(len(z)), np.empty(len(z))
+    r = np.empty(len(information))
+    log_jacobian = np.zeros(len(z))
+    product = 1.0
+    block = slot = turn = 0
     for stage in range(len(stages)):
         first, levels, m, rotated = stages[stage]
         last = first + levels * m
         for at in range(first, last, m):
-            for a in range(m):
-                g, row = pull[at + a], block + a * m
+            for a in range(m):  # a row of the Cholesky factor R, and of y
+                row = block + a * m
+                g = pull[at + a]
                 for k in range(starts[at + a], starts[at + a + 1]):
                     g -= cross[k] * x[columns[k]]
                 for b in range(a + 1):
@@ -71,8 +83,9 @@ def forward(
                 y[at + a] = g * r[row + a]
                 product *= r[row + a]
                 if not 1e-200 < product < 1e200:  # one logarithm serves many effects
-                    log_jacobian, product = log_jacobian + math.log(product), 1.0
-            for a in range(m - 1, -1, -1):
+                    log_jacobian[0] += math.log(product)
+                    product = 1.0
+            for a in range(m - 1, -1, -1):  # x = R⁻ᵀ(y + z)
                 entry = y[at + a] + z[at + a]
                 for b in range(a + 1, m):
                     entry -= r[block + b * m + a] * v[at + b]
@@ -83,24 +96,39 @@ def forward(
             np.dot(rotation, v[first:last].reshape(levels, m), x[first:last].reshape(levels, m))
             turn += levels**2
         slot += m * m
+    effects = np.empty(len(z))
     for i in range(len(x)):
         effects[order[i]] = x[i]
-    return log_jacobian + math.log(product)
+    log_jacobian[0] += math.log(product)
+    return effects, log_jacobian, v, y, r
 
 
 @kernel
 def backward(
-    deffects: Floats, t: Transport, v: Floats, y: Floats, r: Floats, dz: Floats, dprecisions: Floats
-) -> None:
-    """Carry the effects' gradient, and the log Jacobian's own, back to z and the precisions."""
-    stages, order, slots, _, rotations, _, starts, columns, cross = t
-    dx, block, slot, turn = np.empty(len(v)), len(r), len(slots), len(rotations)
+    deffects: Floats,
+    djacobian: Floats,
+    precisions: Floats,
+    v: Floats,
+    y: Floats,
+    r: Floats,
+    *transport: NDArray,
+) -> tuple[Floats, Floats]:
+    """Carry the gradients of the effects and the log Jacobian back to z and the precisions."""
+    stages, order, slots, _, rotations, _, starts, columns, cross = transport
+    dx, dz = np.empty(len(v)), np.empty(len(v))
+    dprecisions = np.zeros(len(precisions))
+    block = len(r)
+    slot = len(slots)
+    turn = len(rotations)
     for i in range(len(dx)):
         dx[i] = deffects[order[i]]
     for stage in range(len(stages) - 1, -1, -1):
         first, levels, m, rotated = stages[stage]
-        last, slot = first + levels * m, slot - m * m
-        dv, dg, dr = dx[first:last], np.empty(m), np.empty((m, m))
+        last = first + levels * m
+        slot -= m * m
+        dv = dx[first:last]
+        dg = np.empty(m)
+        dr = np.empty((m, m))
         if rotated:
             turn -= levels**2
             rotation = rotations[turn : turn + levels**2].reshape(levels, levels)
@@ -121,7 +149,7 @@ def backward(
                     dx[columns[k]] -= cross[k] * g
                 for b in range(a + 1):
                     dr[a, b] = -v[at + a] * dz[at + b] - g * y[at + b]
-                dr[a, a] -= r[block + a * m + a]
+                dr[a, a] -= djacobian[0] * r[block + a * m + a]
             for a in range(m - 1, -1, -1):  # the Cholesky factorisation, in reverse
                 for b in range(a, -1, -1):
                     entry = dr[a, b] * r[block + b * m + b]
@@ -133,3 +161,19 @@ def backward(
                     for c in range(b):
                         dr[a, c] -= entry * r[block + b * m + c]
                         dr[b, c] -= entry * r[block + a * m + c]
+    return dz, dprecisions
+
+
+class _Backward(Kernel):
+    function = backward
+    like = (3, 2)
+
+
+class _Forward(Kernel):
+    function = forward
+    like = (0, 0, 0, 0, 5)
+    parameters = 2
+    results = 2
+
+    def slopes(self, inputs: Tensor, outputs: Tensor, cotangents: Tensor) -> list[Tensor]:
+        return _Backward()(*cotangents[:2], inputs[1], *outputs[2:], *inputs[2:])

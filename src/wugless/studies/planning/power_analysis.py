@@ -16,8 +16,7 @@ from wugless.inference import nuts
 from wugless.inference.result import Fit
 from wugless.inference.sampling import sampler
 from wugless.learners.grammar import PairLearner
-from wugless.models.core.draws import stacked
-from wugless.models.core.model import summary
+from wugless.models.core.draws import stacked, summary
 from wugless.models.experiment import statistics as classical
 from wugless.models.experiment import tables as named
 from wugless.models.experiment.model import Experiment
@@ -126,7 +125,7 @@ def _one(
         model.resolved(trials)
     except InputError:  # as when no response varies: such an experiment finds nothing
         return {"values": values}
-    sample, _ = sampler(model, trials)
+    sample = sampler(model, trials)
     effects = model.effects(trials, stacked(sample(_QUICK, seed=sampling, jobs=1)))
     codes = model.codes(trials)
     observed, p = classical.statistics(trials, codes[None]), classical.p_values(trials, codes)

@@ -1,0 +1,138 @@
+"""A `pm.Model`'s log density and its gradient, as a function of the one vector that NUTS moves."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numba
+import numpy as np
+import pymc as pm
+import pytensor
+import pytensor.tensor as pt
+import xarray as xr
+from numpy.typing import NDArray
+from pymc.initial_point import make_initial_point_expression
+from pytensor.compile import Mode
+from pytensor.graph import clone_replace, rewrite_graph
+from pytensor.link.numba import NumbaLinker
+
+from wugless.errors import InputError
+from wugless.models.core.coordinates import Coordinates
+from wugless.models.core.evaluation import labelled
+from wugless.models.core.ops import Tensor
+from wugless.models.core.programs import Graph, compiled
+from wugless.numerics import Floats
+
+
+class _Threaded(NumbaLinker):
+    """Its code lets go of Python's lock, so that chains can run side by side."""
+
+    def jit_compile(self, fn_and_cache: tuple) -> Callable:
+        function, key = fn_and_cache
+        return numba.njit(function.py_func, nogil=True, cache=key is not None)
+
+
+_MODE = Mode(_Threaded(), pytensor.compile.get_mode("NUMBA").provided_optimizer)
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """A compiled model, with its data. Chains begin near the position `start`."""
+
+    model: pm.Model
+    function: Callable
+    arrays: Sequence[NDArray]
+    start: Floats
+
+    def density(self, position: Floats) -> tuple[float, Floats]:
+        """The log density, less a constant, and its gradient."""
+        try:
+            value, gradient, *_ = self.function(position, *self.arrays)
+        except np.linalg.LinAlgError, ZeroDivisionError:  # NUTS takes this for a divergence
+            return -np.inf, np.zeros(len(position))
+        return value.item(), gradient
+
+    def variables(self, position: Floats) -> list[NDArray]:
+        """The values of the model's parameters and deterministic variables."""
+        return self.function(position, *self.arrays)[2:]
+
+    def draws(self, positions: Floats) -> xr.Dataset:
+        """Those values, labelled, for chain × draw × coordinate."""
+        steps = positions.shape[:2]
+        stacks = [np.empty((*steps, *np.shape(value))) for value in self.variables(self.start)]
+        for step in np.ndindex(steps):
+            for stack, value in zip(stacks, self.variables(positions[step]), strict=True):
+                stack[step] = value
+        return labelled(self.model, stacks, ["chain", "draw"])
+
+
+def posterior_of(model: pm.Model, coordinates: Coordinates | None = None) -> Posterior:
+    """Compile a model, or reuse the code of one that differs from it only in its data.
+
+    Parameters
+    ----------
+    model
+        Its variables keep their own transforms, apart from those that `coordinates` gives.
+    coordinates
+        A change of variables for several of them together.
+    """
+    if model.discrete_value_vars:
+        names = ", ".join(variable.name for variable in model.discrete_value_vars)
+        raise InputError(f"NUTS cannot sample the discrete {names}. Sum it out in the model.")
+    joint = coordinates or Coordinates(pt.dvector(), {}, pt.constant(0.0), np.empty(0))
+    own = [variable for variable in model.free_RVs if variable.name not in joint.values]
+    model.rvs_to_transforms.update({model[name]: None for name in joint.values})
+    starts = [*_starts(model, own), pytensor.shared(joint.start)]
+    start = pt.concatenate([part.ravel() for part in starts])
+    added = [joint.log_jacobian, *joint.values.values()]
+
+    def graph() -> Graph:
+        position = pt.dvector("position")
+        inputs = [*(model.rvs_to_values[variable] for variable in own), joint.position]
+        log_jacobian, *moved = model.replace_rvs_by_values(added)
+        outputs = [model.logp() + log_jacobian, *model.replace_rvs_by_values(model.unobserved_RVs)]
+        values = [model.rvs_to_values[model[name]] for name in joint.values]
+        outputs = clone_replace(outputs, dict(zip(values, moved, strict=True)))
+        pieces = _pieces(position, starts)
+        logp, *stored = clone_replace(outputs, dict(zip(inputs, pieces, strict=True)))
+        logp = rewrite_graph(logp, include=["canonicalize", "stabilize"])
+        return [position], [logp, pt.grad(logp, position), *stored]
+
+    # With fast arithmetic, the rounding and so the draws would depend on what is in the cache.
+    with model, pytensor.config.change_flags(numba__fastmath=False):
+        key = [start, *added, *_definition(model)]
+        function, arrays = compiled(f"density {model.check_bounds}", key, graph, _MODE)
+    _, [first] = compiled("start", [start], lambda: ([], [start]))
+    return Posterior(model, function.vm.jit_fn, arrays, first)
+
+
+def _starts(model: pm.Model, variables: list[Tensor]) -> list[Tensor]:
+    """Each variable's first value, transformed: its `tag.start`, or else its prior's centre."""
+    given = dict(model.rvs_to_initial_values)
+    for variable in variables:
+        if hasattr(variable.tag, "start"):
+            given[variable] = pytensor.shared(np.asarray(variable.tag.start, float))
+    starts = make_initial_point_expression(
+        free_rvs=model.free_RVs,
+        rvs_to_transforms=model.rvs_to_transforms,
+        initval_strategies=given,
+        return_transformed=True,
+    )
+    return [starts[model.free_RVs.index(variable)] for variable in variables]
+
+
+def _pieces(position: Tensor, like: list[Tensor]) -> list[Tensor]:
+    """A vector, cut into arrays of the same shapes as these."""
+    parts = pt.split(position, pt.stack([array.size for array in like]), n_splits=len(like))
+    parts = parts if len(like) > 1 else [parts]
+    return [
+        part.reshape(array.shape, ndim=array.ndim) for part, array in zip(parts, like, strict=True)
+    ]
+
+
+def _definition(model: pm.Model) -> list[Tensor]:
+    """All that a model's density is derived from. Deriving it takes far longer."""
+    parts = [*model.basic_RVs, *model.deterministics, *model.potentials]
+    for variable, value in model.rvs_to_values.items():
+        transform = model.rvs_to_transforms[variable]
+        parts.append(transform.backward(value, *variable.owner.inputs) if transform else value)
+    return parts
