@@ -13,6 +13,7 @@ from scipy import stats
 import wugless as wl
 from wugless.inference import calibration
 from wugless.inference.calibration_result import Calibration
+from wugless.models.core.evaluation import prior_draws
 from wugless.studies.calibrations import CALIBRATIONS, CONTROL
 
 DATA = wl.data.Counts.exact(np.full((8, 2), 5), cells=["a", "b"])
@@ -70,7 +71,7 @@ def test_prior_draws_are_independent_and_labelled():
         pm.Normal("y", pm.Normal("x", 0, 2), 1)
         pm.ZeroSumNormal("z", dims="cell")
     rng = np.random.default_rng(1)
-    draws = xr.concat([calibration.prior_draw(model, rng) for _ in range(300)], "sample")
+    draws = prior_draws(model, 300, rng)
     x, noise, z = draws["x"], draws["y"] - draws["x"], draws["z"].sel(cell="a")
     assert np.cov([x / 2, noise, z / (2 / 3) ** 0.5]) == pytest.approx(np.eye(3), abs=0.3)
 
@@ -94,7 +95,7 @@ def test_every_model_takes_back_its_own_replicate(name):
     data, rng = model.prepared(data), np.random.default_rng(1)
     model = model.resolved(data)
     before = model.observed(data)["observed"].values.copy()
-    truth = calibration.prior_draw(model.build(data), rng)
+    truth = prior_draws(model.build(data), 1, rng)
     values = model.simulate(data, truth, rng)[0]
     replicate = model.with_observed(data, values)
     listed = np.where(values < getattr(data, "floor", 0), 0, values)

@@ -24,6 +24,7 @@ def test_the_figures_are_arvizs():
     values = rng.standard_t(3, (4, 300, 3))
     values[..., 1] = values[..., 1].cumsum(axis=1)
     values[0, :, 2] *= 3
+    values[..., 0] = values[..., 0].round()  # with ties
     ours, posterior = diagnose(tree(values)).table, tree(values)["posterior"].to_dataset()
     np.testing.assert_allclose(ours["r_hat"], az.rhat(posterior)["x"], rtol=1e-4)
     np.testing.assert_allclose(ours["ess_bulk"], az.ess(posterior)["x"])
@@ -57,7 +58,7 @@ def test_a_run_that_falls_just_short_is_topped_up_and_a_worse_one_replaced(
         halves = np.random.default_rng(seed).permuted(np.tile(scores, (8, 1)), axis=1)
         return tree(halves.reshape(4, -1, 1).repeat(times, axis=1))
 
-    monkeypatch.setattr(sampling, "sampler", lambda *_: (sample, "y"))
+    monkeypatch.setattr(sampling, "sampler", lambda *_: sample)
     fit = wl.fit(model, pd.DataFrame({"a": [1], "b": [2]}), seed=1)
     assert asked == draws and fit.diagnosis.ok
     assert fit.draws().sizes["sample"] == 4 * fit.provenance["sampler"]["draws"]

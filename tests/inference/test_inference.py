@@ -12,6 +12,7 @@ import xarray as xr
 import wugless as wl
 from wugless.inference import nuts
 from wugless.inference.diagnostics import diagnose
+from wugless.inference.posterior import posterior_of
 from wugless.inference.sampling import DiagnosticsWarning
 
 DATA = wl.data.Counts.exact([[3, 1], [5, 1], [4, 1], [8, 1]], cells=["a", "b"])
@@ -31,7 +32,7 @@ class Rate(wl.models.Model):
 
 @pytest.fixture(scope="module")
 def compiled():
-    return nuts.compile_model(Rate().build(DATA))
+    return posterior_of(Rate().build(DATA))
 
 
 def test_a_new_model_needs_only_build(tmp_path):
@@ -69,7 +70,7 @@ def test_a_discrete_latent_variable_is_refused():
     with pm.Model() as model:
         pm.Bernoulli("gap", 0.5)
     with pytest.raises(wl.InputError, match="discrete gap"):
-        nuts.compile_model(model)
+        posterior_of(model)
 
 
 @pytest.mark.parametrize(
@@ -106,4 +107,4 @@ def test_a_wrong_prior_is_an_error(priors, message):
 def test_chains_begin_where_the_model_says():
     with pm.Model() as model:
         pm.Poisson("y", Rate().prior("rate", start=50.0), observed=DATA.count[:, 0])
-    assert nuts.compile_model(model).initial_point_func(1) == pytest.approx(np.log(50), abs=0.2)
+    assert posterior_of(model).start == pytest.approx(np.log(50))

@@ -4,7 +4,6 @@ from dataclasses import replace
 import arviz as az
 import numpy as np
 import pandas as pd
-import pymc as pm
 import pytest
 import xarray as xr
 
@@ -95,14 +94,6 @@ def test_groups_go_by_label_and_new_ones_come_from_the_population(fit):
     assert 20 * p[0] < p[1] < p[2] / 20
 
 
-def test_the_sampled_density_is_the_pointwise_one(fit, rnc):
-    draws = fit.draws(3)
-    theirs = wl.models.Model.log_likelihood(fit.model, rnc, draws)
-    assert theirs == pytest.approx(fit.model.log_likelihood(rnc, draws), abs=1e-8)
-    prior = pm.sample_prior_predictive(3, fit.model.build(rnc), random_seed=1)
-    assert prior["prior_predictive"]["count"].shape == (1, 3, theirs.shape[1])
-
-
 def test_a_saved_fit_opens_whole(fit, tmp_path):
     fit.save(tmp_path / "fit.nc")
     again = wl.load(tmp_path / "fit.nc")
@@ -125,7 +116,7 @@ def test_comparison_in_chunks_is_arvizs_and_prefers_the_true_model(rnc, monkeypa
     fits = {
         m: wl.fit(wl.models.Gaps(mixture=m == "gaps"), counts, seed=1) for m in ("none", "gaps")
     }
-    monkeypatch.setattr(comparison, "_VALUES_AT_ONCE", 200_000)
+    monkeypatch.setattr(comparison, "_VALUES_IN_A_PASS", 200_000)
     table = wl.compare(fits)
     whole = fits["gaps"].idata.copy()
     whole["log_likelihood"] = fits["gaps"].log_likelihood().to_dataset(name="count")

@@ -8,6 +8,7 @@ from scipy.optimize import minimize
 import wugless as wl
 from wugless.data.counts.totals import fit_totals
 from wugless.inference import nuts
+from wugless.inference.posterior import posterior_of
 from wugless.models.paradigms import dirichlet_multinomial as dm
 
 H0 = [0.13, 0.07, 0.48, 0.08, 0.03, 0.21]
@@ -33,7 +34,7 @@ def test_conjugate_draws_agree_with_nuts_on_the_uncollapsed_model(small, fit):
         h0 = pm.math.softmax(pm.ZeroSumNormal("logit", 2, shape=3) + spread, axis=-1)
         h = pm.Dirichlet("h", pm.LogNormal("concentration", 2.5, 1.5) * h0[classes])
         pm.Multinomial("counts", small.total, h, observed=small.count)
-    trace = nuts.sample(nuts.compile_model(model), nuts.Settings(3000, 500, 4, 0.9), seed=2)
+    trace = nuts.sample(posterior_of(model), nuts.Settings(3000, 500, 4, 0.9), seed=2)
     draws, table = trace["posterior"]["h"].values.reshape(-1, small.count.size), fit.table()
     sd = draws.std(axis=0)
     assert np.abs((table["mean"] - draws.mean(axis=0)) / sd).max() < 0.15
@@ -111,11 +112,7 @@ def test_prediction_goes_by_label(fit):
     assert one("new").tolist() != pytest.approx(fitted.tolist())
 
 
-def test_pymcs_own_predictive_draws_and_log_likelihood_work(small, fit):
-    model = fit.model.build(small)
-    prior = pm.sample_prior_predictive(5, model, random_seed=1)["prior_predictive"]["counts"]
-    assert (prior.sum("cell") == small.total[small.total > 0]).all()
-    draws = fit.draws(4)
-    theirs = wl.models.Model.log_likelihood(fit.model, small, draws)
-    assert theirs == pytest.approx(fit.model.log_likelihood(small, draws))
+def test_replicates_keep_each_lexemes_total(small, fit):
+    replicates = fit.model.simulate(small, fit.draws(5), np.random.default_rng(1))
+    assert (replicates.sum(axis=2) == small.total[small.total > 0]).all()
     assert fit.latent(7)["h"].shape == (7, 24, 3)

@@ -106,14 +106,6 @@ def test_overdispersion_is_found_by_the_checks_and_by_loo():
     assert fits["wide"].check()[-1].table["p"].min() > 0
 
 
-def test_an_extended_model_is_not_sampled_as_the_plain_one(trials):
-    class Extended(wl.models.Rates):
-        def build(self, data):
-            return super().build(data)
-
-    assert Extended(FORMULA).density(Extended(FORMULA).prepared(trials)) is None
-
-
 def test_the_command_counts_missing_rows_and_predicts(cli, trials, tmp_path):
     gappy = trials.head(240).astype(str)
     gappy.loc[:2, "x"], gappy.loc[3, "condition"] = "", "NA"

@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 import xarray as xr
 from pymc.model.transform.conditioning import remove_value_transforms
+from wugless.inference.graphs import evaluate
 
 import wugless as wl
-from wugless.inference.graphs import evaluate
 from wugless.inference.sampling import DiagnosticsWarning
 from wugless.models.gaps.labels import average_precision
 from wugless.models.gaps.predictors import pools, predictors

@@ -10,7 +10,6 @@ is ranked too, since a fit that ignored the data would pass on the parameters al
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -36,7 +35,7 @@ _ATTEMPTS = 100
 
 def calibrate(
     model: Model,
-    data: Any,
+    data: object,
     *,
     replicates: int = 200,
     draws: int = 400,
@@ -47,10 +46,30 @@ def calibrate(
     checkpoint: str | Path | None = None,
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Calibration:
-    """Refit `model` to data simulated from its prior, with the predictors of `data`.
+    """Refit a model to data simulated from its prior, and see where the true values lie.
 
-    Each fit has two chains of `draws`. Finished replicates are kept in the folder `checkpoint`,
-    if one is given, and are not fitted again.
+    Parameters
+    ----------
+    model
+        It needs `with_observed`.
+    data
+        The predictors to keep. The observed values are replaced.
+    replicates
+        The number of simulated data sets.
+    draws, tune
+        The draws and tuning steps in each of a fit's two chains.
+    seed
+        Makes the result repeatable.
+    jobs, scheduler
+        The cores to use (default: all), or the address of a Dask scheduler.
+    checkpoint
+        A folder in which finished replicates are kept, so that they are not fitted again.
+    progress
+        Called with the number of replicates done, and their total.
+
+    References
+    ----------
+    Talts et al. (2018), arXiv:1804.06788. Modrák et al. (2025), Bayesian Analysis 20: 461–488.
     """
     if replicates < LEAST_REPLICATES:
         raise InputError(f"replicates must be at least {LEAST_REPLICATES}, not {replicates}.")
@@ -69,8 +88,9 @@ def calibrate(
     if built.potentials:
         raise InputError("A model with a Potential cannot be simulated from its prior.")
     refuse_unused_priors(model, data)
-    sampling = {"draws": draws, "tune": tune, "chains": _CHAINS}
-    tasks = [runner.Task(_replicate, (model, data, sampling), seed, r) for r in range(replicates)]
+    tasks = [
+        runner.Task(_replicate, (model, data, draws, tune), seed, r) for r in range(replicates)
+    ]
     results: list[runner.Result] = []
     progress(0, replicates)
     for result in runner.run(tasks, jobs=jobs, scheduler=scheduler, checkpoint=checkpoint):
@@ -89,7 +109,7 @@ def calibrate(
 
 
 def _replicate(
-    model: Model, data: Any, sampling: dict[str, Any], rng: np.random.Generator
+    model: Model, data: object, draws: int, tune: int | None, rng: np.random.Generator
 ) -> runner.Result:
     """Data that the model refuses are drawn again, which biases nothing: ranks are uniform given
     any condition on the data alone.
@@ -100,7 +120,10 @@ def _replicate(
         try:
             replicate = model.with_observed(data, model.simulate(data, truth, rng)[0])
             with warnings.catch_warnings(action="ignore", category=DiagnosticsWarning):
-                fitted = fit(model, replicate, seed=int(rng.integers(2**31)), jobs=1, **sampling)
+                seed = int(rng.integers(2**31))
+                fitted = fit(
+                    model, replicate, seed=seed, draws=draws, tune=tune, chains=_CHAINS, jobs=1
+                )
         except InputError as error:
             refusal = error
             continue
@@ -122,11 +145,12 @@ def _compared(truth: xr.Dataset, fitted: Fit, rng: np.random.Generator) -> runne
     """For each quantity, where its true value lies in the posterior."""
     posterior = _quantities(fitted, fitted.draws())
     posterior, true = posterior.align(_quantities(fitted, truth), "inner", axis=1)
-    values, value = posterior.to_numpy(float), true.to_numpy(float)[0]
+    values = posterior.to_numpy(float)
+    value = true.to_numpy(float)[0]
     thinned = values[np.linspace(0, len(values), DRAWS, endpoint=False).astype(int)]
     tied = (thinned == value).sum(axis=0)
     rank = (thinned < value).sum(axis=0) + rng.integers(tied + 1)
-    sd, diagnostics = values.std(axis=0), fitted.diagnosis.table
+    sd = values.std(axis=0)
     result = {
         "quantity": posterior.columns.to_numpy(str),
         "true": value,
@@ -135,7 +159,7 @@ def _compared(truth: xr.Dataset, fitted: Fit, rng: np.random.Generator) -> runne
         "rank": rank,
         "position": (rank + rng.random(len(rank))) / (DRAWS + 1),
         "divergences": np.array(fitted.diagnosis.divergences),
-        "r_hat": np.array(diagnostics["r_hat"].max()),
+        "r_hat": np.array(fitted.diagnosis.table["r_hat"].max()),
     }
     for name, share in COVERAGES.items():
         lower, upper = np.quantile(values, [(1 - share) / 2, (1 + share) / 2], axis=0)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import xarray as xr
+from scipy import stats
 
 from wugless.models.core.model import Model
 
@@ -23,7 +24,17 @@ POOR_R_HAT = 1.05  # looser than a fit's limit, as these chains are short
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Calibration:
-    """`runs` is replicate × quantity: the `true` value, its `rank` from 0 to 99, and more."""
+    """What `wl.calibrate` returns.
+
+    Parameters
+    ----------
+    model, data
+        The model, and a description of the data whose predictors were kept.
+    runs
+        Replicate × quantity: the `true` value, its `rank` from 0 to 99, and more.
+    seed
+        The seed that repeats it.
+    """
 
     model: Model
     data: str
@@ -36,19 +47,17 @@ class Calibration:
         `bias` is above 0 if the posterior lies too high, and `spread` above 1 if it is too narrow.
         `learnt` is the share of the prior variance that the data remove. `p` is corrected.
         """
-        from scipy import stats
-
-        runs, position = self.runs, self.runs["position"].values
-        z, n = -stats.norm.ppf(position), len(position)
-        bias, spread = z.mean(axis=0), z.std(axis=0, ddof=1)
-        variance = (
-            stats.chi2(n - 1).cdf((n - 1) * spread**2),
-            stats.chi2(n - 1).sf((n - 1) * spread**2),
-        )
+        runs = self.runs
+        position = runs["position"].values
+        n = len(position)
+        z = -stats.norm.ppf(position)
+        bias = z.mean(axis=0)
+        spread = z.std(axis=0, ddof=1)
+        smaller = stats.chi2(n - 1).cdf((n - 1) * spread**2)
         tests = np.array(
             [
                 2 * stats.norm.sf(abs(bias) * np.sqrt(n)),
-                2 * np.minimum(*variance),
+                2 * np.minimum(smaller, 1 - smaller),
                 stats.ks_1samp(position, stats.uniform.cdf, axis=0).pvalue,
             ]
         )
@@ -86,11 +95,9 @@ class Calibration:
         table = self.table()
         failed = table[table["verdict"] != CALIBRATED].sort_values("p")
         named = ", ".join(f"{row.quantity} {row.verdict}" for row in failed.head(3).itertuples())
-        verdict = (
-            f"NOT CALIBRATED in {len(failed)} of {len(table)} quantities ({named})"
-            if len(failed)
-            else f"No fault found in {len(table)} quantities"
-        )
+        verdict = f"No fault found in {len(table)} quantities"
+        if len(failed):
+            verdict = f"NOT CALIBRATED in {len(failed)} of {len(table)} quantities ({named})"
         return (
             f"{verdict}. In {self.runs.sizes['replicate']} simulated data sets, 95% intervals held "
             f"the true value {table['coverage_95'].mean():.1%} of the time, and 50% intervals "

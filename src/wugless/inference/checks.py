@@ -17,7 +17,13 @@ LEVEL = 0.05
 class Check:
     """One statistic, in parts such as a histogram's bins, against its replicates.
 
-    `p` is the two-sided tail probability. A part `fails` if p is under 0.05 / the number of parts.
+    Parameters
+    ----------
+    name
+        What the statistic is.
+    table
+        A row for each part. `p` is the two-sided tail probability, and a part `fails` if that is
+        under 0.05 / the number of parts.
     """
 
     name: str

@@ -1,12 +1,14 @@
 """Ranking fits by leave-one-out cross-validation (Vehtari, Gelman & Gabry 2017)."""
 
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
+import arviz_stats as az
 import numpy as np
 import pandas as pd
 import xarray as xr
 from numpy.typing import NDArray
+from scipy.special import logsumexp
 
 from wugless.errors import InputError
 from wugless.inference.result import Fit
@@ -17,23 +19,38 @@ from wugless.inference.standard_errors import (
     outermost,
     shared_variance,
 )
-from wugless.numerics import chunks
+from wugless.numerics import VALUES_AT_ONCE, batches, chunks
 
-_VALUES_AT_ONCE = 4_000_000
-_MAX_PARETO_K = 0.7
+# The model gives every observation's log-likelihood together, so it is asked for many at a time.
+_VALUES_IN_A_PASS = 15 * VALUES_AT_ONCE
+_CONSTANT = 1e-9
 
 
 def compare(fits: Mapping[str, Fit], *, hold_out: str | None = None) -> pd.DataFrame:
-    """The fits from best to worst, unrounded.
-
-    `elpd` is the expected log predictive density, and `elpd_diff` its distance below the best,
-    with standard errors `se` and `dse`. `elpd_diff` ± `margin` is a 95% interval.
-    `p_loo` is the effective number of parameters.
-    `unreliable` counts observations with a Pareto k above 0.7; `trusted` is the fit's diagnosis.
-    With `hold_out`, as "item" or "subject", whole groups are left out in place of observations.
+    """Rank fits of the same data by PSIS leave-one-out cross-validation, as ArviZ computes it.
 
     The standard errors allow for observations that share a subject, an item or any other grouping
     that one of the models has, so they are about new subjects and items.
+
+    Parameters
+    ----------
+    fits
+        Two or more, by name.
+    hold_out
+        "item" or "subject", to leave out whole groups in place of observations.
+
+    Returns
+    -------
+    pandas.DataFrame
+        From best to worst, unrounded. `elpd` is the expected log predictive density, and
+        `elpd_diff` its distance below the best, with standard errors `se` and `dse`.
+        `elpd_diff` ± `margin` is a 95% interval. `p_loo` is the effective number of parameters.
+        `unreliable` counts the observations whose Pareto k is above ArviZ's limit for this number
+        of draws, and `trusted` is the fit's diagnosis.
+
+    References
+    ----------
+    Vehtari, Gelman & Gabry (2017), Statistics and Computing 27: 1413–1432.
     """
     return comparisons(fits, [hold_out])[0]
 
@@ -52,7 +69,7 @@ def comparisons(fits: Mapping[str, Fit], hold_outs: Sequence[str | None]) -> lis
         if not observed.equals(reference):
             raise InputError(f"'{first}' and '{name}' were fitted to different observed data.")
     size = len(reference["observed"])
-    singles = {name: _pointwise(fit, fit.log_likelihood, size) for name, fit in fits.items()}
+    singles = {name: _single(fit, size) for name, fit in fits.items()}
     clusters = [fit.model.clusters(fit.data) for fit in fits.values()]
     groupings = outermost(labels for own in clusters for labels in own.values())
     tables = []
@@ -96,7 +113,7 @@ def _ranked(
             "p_loo": (loo["lppd"] - loo["elpd"]).sum(),
             "elpd_diff": behind.sum(),
             "dse": error(behind, single_behind),
-            "unreliable": (loo["k"] > _MAX_PARETO_K).sum(),
+            "unreliable": loo["unreliable"].sum(),
             "trusted": fits[name].diagnosis.ok,
             "margin": margin(behind.to_numpy(), single_behind.to_numpy(), groupings),
         }
@@ -105,38 +122,35 @@ def _ranked(
     return next(iter(fits.values())).labelled(table)
 
 
+def _single(fit: Fit, size: int) -> pd.DataFrame:
+    draws = fit.idata["posterior"].sizes["chain"] * fit.idata["posterior"].sizes["draw"]
+    passes = chunks(size, max(1, _VALUES_IN_A_PASS // draws))
+    parts = [_loo(fit, fit.log_likelihood(rows)) for rows in passes]
+    return pd.concat(parts, ignore_index=True)
+
+
 def _groupwise(fit: Fit, group: str) -> pd.DataFrame:
     """It needs the model's `held_out`: draw × group, with a group's own effects integrated out."""
     if not hasattr(fit.model, "held_out"):
         raise InputError(f"{type(fit.model).__name__} cannot hold out a whole {group}.")
-    values, posterior = fit.model.held_out(fit.data, fit.draws(), group), fit.idata["posterior"]
-    coords = {name: posterior[name].values for name in ("chain", "draw")}
-    shaped = values.reshape(posterior.sizes["chain"], posterior.sizes["draw"], -1)
-    array = xr.DataArray(shaped, coords, (*coords, "observation"))
-    return _pointwise(fit, lambda rows: array[..., rows], values.shape[1])
+    return _loo(fit, fit.by_chain(fit.model.held_out(fit.data, fit.draws(), group)))
 
 
-def _pointwise(
-    fit: Fit, log_likelihood: Callable[[slice], xr.DataArray], size: int
-) -> pd.DataFrame:
+def _loo(fit: Fit, log_likelihood: xr.DataArray) -> pd.DataFrame:
     """ArviZ's PSIS-LOO, on as many observations at a time as fit in bounded memory."""
-    import arviz_stats as az
-
-    posterior, parts = fit.idata["posterior"].to_dataset(), []
-    for rows in chunks(
-        size, max(1, _VALUES_AT_ONCE // (posterior["chain"].size * posterior["draw"].size))
-    ):
-        values = log_likelihood(rows)
+    posterior = fit.idata["posterior"].to_dataset()
+    parts = []
+    for rows in batches(log_likelihood.shape[-1], log_likelihood[..., 0].size):
+        values = log_likelihood[..., rows]
         # Repeated observations, such as a subject's like responses to like items, are done once.
-        alike = pd.factorize(
-            np.array([c.tobytes() for c in np.moveaxis(values.values, -1, 0)], object)
-        )[0]
+        columns = [column.tobytes() for column in np.moveaxis(values.values, -1, 0)]
+        alike, _ = pd.factorize(np.array(columns, object))
         values = values[..., np.unique(alike, return_index=True)[1]]
-        top = values.max(("chain", "draw"))
-        lppd = top.values + np.log(np.exp((values - top).values).mean(axis=(0, 1)))
-        part = pd.DataFrame({"lppd": lppd, "elpd": lppd, "k": 0.0})
+        lppd = logsumexp(values.values, axis=(0, 1)) - np.log(values[..., 0].size)
+        part = pd.DataFrame({"lppd": lppd, "elpd": lppd, "unreliable": False})
         # Where the likelihood is the same in every draw, leaving it out changes nothing.
-        if (varies := (top - values.min(("chain", "draw")) > 1e-9).values).any():
+        varies = np.ptp(values.values, axis=(0, 1)) > _CONSTANT
+        if varies.any():
             groups = {
                 "posterior": posterior,
                 "log_likelihood": values[..., varies].to_dataset(name="y"),
@@ -144,6 +158,7 @@ def _pointwise(
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Estimated shape parameter")  # counted instead
                 loo = az.loo(xr.DataTree.from_dict(groups), pointwise=True)
-            part.loc[varies, ["elpd", "k"]] = np.column_stack([loo.elpd_i, loo.pareto_k])
+            part.loc[varies, "elpd"] = loo.elpd_i.values
+            part.loc[varies, "unreliable"] = loo.pareto_k.values > loo.good_k
         parts.append(part.iloc[alike])
     return pd.concat(parts, ignore_index=True)

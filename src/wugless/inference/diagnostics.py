@@ -14,12 +14,24 @@ from wugless.numerics import chunks
 MAX_R_HAT = 1.01
 MIN_ESS = 400
 # Among hundreds of a group's effects, a few pass 1.01 by chance however well the chains mix.
-MANY, MAX_R_HAT_OF_MANY = 25, 1.02
+MANY = 25
+MAX_R_HAT_OF_MANY = 1.02
+# Twice the draws should mend a run that is no worse than this.
+_NEAR_R_HAT = 1.025
+_NEAR_ESS = 0.6 * MIN_ESS
 
 
 @dataclass(frozen=True, eq=False)
 class Diagnosis:
-    """`table` has a row for each parameter, and is empty if none needed sampling."""
+    """Whether a fit's sampling can be trusted: `ok`, or else its `problems`.
+
+    Parameters
+    ----------
+    table
+        A row for each parameter, with ArviZ's ESS and R-hat. It is empty if none needed sampling.
+    divergences
+        The number of draws that diverged.
+    """
 
     table: pd.DataFrame
     divergences: int
@@ -29,14 +41,13 @@ class Diagnosis:
         if self.table.empty:
             return []
         problems = []
-        r_hat, ess, name = (
-            self.table["r_hat"].fillna(float("inf")),
-            self._ess,
-            self.table["parameter"],
-        )
+        r_hat = self.table["r_hat"].fillna(float("inf"))
+        ess = self._ess
+        name = self.table["parameter"]
         many = name.groupby(name.str.partition("[")[0]).transform("size") > MANY
         limit = many.map({False: MAX_R_HAT, True: MAX_R_HAT_OF_MANY})
-        if r_hat[worst := (r_hat - limit).idxmax()] > limit[worst]:
+        worst = (r_hat - limit).idxmax()
+        if r_hat[worst] > limit[worst]:
             problems.append(
                 f"The chains disagree about {name[worst]} (R-hat {r_hat[worst]:.3f}, above "
                 f"{limit[worst]}). Try 4 chains with more --tune and --draws, or tighter priors."
@@ -62,7 +73,7 @@ class Diagnosis:
         """Whether it fails, but twice the draws should mend that."""
         if self.ok or self.divergences:
             return False
-        return bool(self.table["r_hat"].max() < 1.025 and self._ess.min() > 0.6 * MIN_ESS)
+        return bool(self.table["r_hat"].max() < _NEAR_R_HAT and self._ess.min() > _NEAR_ESS)
 
     @property
     def _ess(self) -> pd.Series:

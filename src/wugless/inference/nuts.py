@@ -51,7 +51,7 @@ def sample(
     progress: bool = False,
 ) -> xr.DataTree:
     """Whole chains or an exception: a blocking nutpie would swallow Ctrl-C and pad with NaN."""
-    refuse_too_many_draws(settings, sum(map(np.size, posterior.variables(posterior.start))))
+    refuse_too_many_draws(settings, sum(map(np.size, posterior.variables(posterior.start[None]))))
     size = len(posterior.start)
 
     def start(chain_seed: int) -> Floats:

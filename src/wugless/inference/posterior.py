@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numba
 import numpy as np
@@ -19,14 +20,14 @@ from wugless.errors import InputError
 from wugless.models.core.coordinates import Coordinates
 from wugless.models.core.evaluation import labelled
 from wugless.models.core.ops import Tensor
-from wugless.models.core.programs import Graph, compiled
+from wugless.models.core.programs import Graph, compiled, stacked
 from wugless.numerics import Floats
 
 
 class _Threaded(NumbaLinker):
     """Its code lets go of Python's lock, so that chains can run side by side."""
 
-    def jit_compile(self, fn_and_cache: tuple) -> Callable:
+    def jit_compile(self, fn_and_cache: Any) -> Callable:
         function, key = fn_and_cache
         return numba.njit(function.py_func, nogil=True, cache=key is not None)
 
@@ -36,33 +37,36 @@ _MODE = Mode(_Threaded(), pytensor.compile.get_mode("NUMBA").provided_optimizer)
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
-    """A compiled model, with its data. Chains begin near the position `start`."""
+    """A compiled model, with its data.
+
+    Parameters
+    ----------
+    function, arrays
+        The log density and its gradient, from a position and these arrays.
+    variables
+        The model's parameters and deterministic variables, from draw × coordinate.
+    start
+        The position near which chains begin.
+    """
 
     model: pm.Model
     function: Callable
     arrays: Sequence[NDArray]
+    variables: Callable[[Floats], list[NDArray]]
     start: Floats
 
     def density(self, position: Floats) -> tuple[float, Floats]:
         """The log density, less a constant, and its gradient."""
         try:
-            value, gradient, *_ = self.function(position, *self.arrays)
+            value, gradient = self.function(position, *self.arrays)
         except np.linalg.LinAlgError, ZeroDivisionError:  # NUTS takes this for a divergence
             return -np.inf, np.zeros(len(position))
         return value.item(), gradient
 
-    def variables(self, position: Floats) -> list[NDArray]:
-        """The values of the model's parameters and deterministic variables."""
-        return self.function(position, *self.arrays)[2:]
-
     def draws(self, positions: Floats) -> xr.Dataset:
-        """Those values, labelled, for chain × draw × coordinate."""
-        steps = positions.shape[:2]
-        stacks = [np.empty((*steps, *np.shape(value))) for value in self.variables(self.start)]
-        for step in np.ndindex(steps):
-            for stack, value in zip(stacks, self.variables(positions[step]), strict=True):
-                stack[step] = value
-        return labelled(self.model, stacks, ["chain", "draw"])
+        """The model's variables, labelled, from chain × draw × coordinate."""
+        chains = zip(*map(self.variables, positions), strict=True)
+        return labelled(self.model, list(map(np.stack, chains)), ["chain", "draw"])
 
 
 def posterior_of(model: pm.Model, coordinates: Coordinates | None = None) -> Posterior:
@@ -83,26 +87,37 @@ def posterior_of(model: pm.Model, coordinates: Coordinates | None = None) -> Pos
     model.rvs_to_transforms.update({model[name]: None for name in joint.values})
     starts = [*_starts(model, own), pytensor.shared(joint.start)]
     start = pt.concatenate([part.ravel() for part in starts])
-    added = [joint.log_jacobian, *joint.values.values()]
 
-    def graph() -> Graph:
+    def graph(outputs: list[Tensor]) -> Graph:
+        """`outputs`, which are in terms of the model's value variables, in terms of one vector."""
         position = pt.dvector("position")
-        inputs = [*(model.rvs_to_values[variable] for variable in own), joint.position]
-        log_jacobian, *moved = model.replace_rvs_by_values(added)
-        outputs = [model.logp() + log_jacobian, *model.replace_rvs_by_values(model.unobserved_RVs)]
         values = [model.rvs_to_values[model[name]] for name in joint.values]
+        moved = model.replace_rvs_by_values(list(joint.values.values()))
         outputs = clone_replace(outputs, dict(zip(values, moved, strict=True)))
+        inputs = [*(model.rvs_to_values[variable] for variable in own), joint.position]
         pieces = _pieces(position, starts)
-        logp, *stored = clone_replace(outputs, dict(zip(inputs, pieces, strict=True)))
-        logp = rewrite_graph(logp, include=["canonicalize", "stabilize"])
-        return [position], [logp, pt.grad(logp, position), *stored]
+        return [position], clone_replace(outputs, dict(zip(inputs, pieces, strict=True)))
 
+    def density() -> Graph:
+        [log_jacobian] = model.replace_rvs_by_values([joint.log_jacobian])
+        return graph([model.logp() + log_jacobian])
+
+    key = [start, joint.log_jacobian, *joint.values.values(), *_definition(model)]
     # With fast arithmetic, the rounding and so the draws would depend on what is in the cache.
     with model, pytensor.config.change_flags(numba__fastmath=False):
-        key = [start, *added, *_definition(model)]
-        function, arrays = compiled(f"density {model.check_bounds}", key, graph, _MODE)
-    _, [first] = compiled("start", [start], lambda: ([], [start]))
-    return Posterior(model, function.vm.jit_fn, arrays, first)
+        function, arrays = compiled(
+            f"density {model.check_bounds}", key, density, _with_gradient, _MODE
+        )
+    variables = stacked(
+        "variables", key, lambda: graph(model.replace_rvs_by_values(model.unobserved_RVs))
+    )
+    find_start, given = compiled("start", [start], lambda: ([], [start]))
+    return Posterior(model, function.vm.jit_fn, arrays, variables, *find_start(*given))  # type: ignore[attr-defined]
+
+
+def _with_gradient(inputs: Sequence[Tensor], outputs: list[Tensor]) -> list[Tensor]:
+    logp: Tensor = rewrite_graph(outputs[0], include=["canonicalize", "stabilize"])
+    return [logp, pt.grad(logp, inputs[0])]
 
 
 def _starts(model: pm.Model, variables: list[Tensor]) -> list[Tensor]:

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import xarray as xr
+from numpy.typing import NDArray
 
 from wugless.data.limits import MAX_DRAWS
 from wugless.errors import InputError, unknown
 from wugless.inference import storage
+from wugless.inference.arviz_groups import with_all_groups
 from wugless.inference.checks import Check, run_checks
 from wugless.inference.diagnostics import Diagnosis
 from wugless.inference.sensitivity import power_scale
@@ -25,7 +27,22 @@ ANSWER = "answer"
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit:
-    """A model, its data and its draws. What is derived from them is repeatable, from `seed`."""
+    """A model, its data and its draws, as `wl.fit` and `wl.load` return them.
+
+    Parameters
+    ----------
+    model, data
+        The model with every "auto" settled, and the table that it was fitted to.
+    idata
+        The posterior, the sampler's statistics and the observed values, as ArviZ expects them.
+        `to_arviz` adds the other groups.
+    diagnosis
+        Whether the sampling can be trusted.
+    seed
+        Makes the fit, and all that is derived from it, repeatable.
+    provenance
+        The sampler's settings and the versions of the software.
+    """
 
     model: Model
     data: Any
@@ -43,7 +60,13 @@ class Fit:
         return getattr(self.data, "simulated", False)
 
     def draws(self, n: int | None = None) -> xr.Dataset:
-        """The posterior along one dimension `sample`, thinned evenly to `n` draws if given."""
+        """The posterior along one dimension `sample`.
+
+        Parameters
+        ----------
+        n
+            The number of draws, evenly spaced. The default is all.
+        """
         if n is not None and not 1 <= n <= MAX_DRAWS:
             raise InputError(f"The number of draws must be from 1 to {MAX_DRAWS:,}, not {n}.")
         draws = stacked(self.idata)
@@ -53,7 +76,13 @@ class Fit:
         return draws.isel(sample=at).drop_attrs()
 
     def table(self, name: str = ANSWER) -> pd.DataFrame:
-        """The answer, or another of the model's `tables` by name."""
+        """One table of results.
+
+        Parameters
+        ----------
+        name
+            A key of `tables`. The default is the model's answer.
+        """
         if name == ANSWER and ANSWER not in self._tables:
             answer = self.model.table(self.data, self.draws(self.model.table_draws), self._rng(1))
             self._tables[ANSWER] = self.labelled(answer)
@@ -77,29 +106,72 @@ class Fit:
         """How much each parameter depends on the priors, by power scaling. Nothing is refitted."""
         return self.labelled(self._sensitivity.copy())
 
-    def predict(self, data: Any) -> pd.DataFrame:
-        """The answer for other data. Groups are matched by label; new ones are drawn afresh."""
+    def predict(self, data: object) -> pd.DataFrame:
+        """The answer for other data. Groups are matched by label; new ones are drawn afresh.
+
+        Parameters
+        ----------
+        data
+            A table of the fitted kind, or a file or DataFrame that holds one.
+        """
         table = self.model.predict(self.data, data, self.draws(TABLE_DRAWS), self._rng(1))
         return self.labelled(table, data)
 
     def latent(self, n: int = 100, *, seed: int = 0) -> xr.Dataset:
-        """`n` draws of what the model integrates out, such as each lexeme's paradigm."""
+        """Draws of what the model integrates out, such as each lexeme's paradigm.
+
+        Parameters
+        ----------
+        n
+            The number of draws.
+        seed
+            Another seed gives other draws.
+        """
         return self.model.latent(self.data, self.draws(n), self._rng(4, seed))
 
     def log_likelihood(self, rows: slice = slice(None)) -> xr.DataArray:
-        """Chain × draw × observation, for these rows of `idata.observed_data`."""
-        values = self.model.log_likelihood(self.data, self.draws(), rows)
-        posterior = self.idata["posterior"]
-        shape = (posterior.sizes["chain"], posterior.sizes["draw"], -1)
-        coords = {name: posterior[name].values for name in ("chain", "draw")}
-        return xr.DataArray(values.reshape(shape), coords, ("chain", "draw", "observation"))
+        """The pointwise log-likelihood, as chain × draw × observation.
+
+        Parameters
+        ----------
+        rows
+            The rows of `idata.observed_data` to take. The default is all.
+        """
+        return self.by_chain(self.model.log_likelihood(self.data, self.draws(), rows))
+
+    def by_chain(self, values: NDArray) -> xr.DataArray:
+        """`values` for each of `draws()` and each observation, as chain × draw × observation."""
+        coords = {name: self.idata["posterior"].coords[name].values for name in ("chain", "draw")}
+        shape = (*map(len, coords.values()), -1)
+        return xr.DataArray(values.reshape(shape), coords, (*coords, "observation"))
+
+    def to_arviz(self, *, megabytes: float = 500) -> xr.DataTree:
+        """The fit with every group that ArviZ's plots and statistics ask for.
+
+        To `idata` it adds `prior`, `prior_predictive`, `posterior_predictive` and `log_likelihood`.
+
+        Parameters
+        ----------
+        megabytes
+            The most memory that the result may take. If all draws would need more, every chain is
+            thinned evenly, in all groups alike.
+        """
+        return with_all_groups(self.model, self.data, self.idata, megabytes, self._rng(5))
 
     def save(self, path: str | Path, *, overwrite: bool = False) -> None:
-        """Write one netCDF file with the draws, data, model, tables, seed and versions."""
+        """Write one netCDF file with the draws, data, model, tables, seed and versions.
+
+        Parameters
+        ----------
+        path
+            The file, such as "fit.nc".
+        overwrite
+            Whether it may replace one that exists.
+        """
         parts = (self.model, self.data, self.idata, self.diagnosis, self.seed, self.provenance)
         storage.write(storage.Contents(*parts, self.tables()), path, overwrite)
 
-    def labelled(self, table: pd.DataFrame, other_data: Any = None) -> pd.DataFrame:
+    def labelled(self, table: pd.DataFrame, other_data: object = None) -> pd.DataFrame:
         """A table of results, with a column `simulated` if they rest on simulated data."""
         simulated = self.simulated or getattr(other_data, "simulated", False)
         return table.assign(simulated=True) if simulated else table
@@ -113,5 +185,11 @@ class Fit:
 
 
 def load(path: str | Path) -> Fit:
-    """Open what `Fit.save` wrote."""
+    """Open a fit that this or any earlier version of wugless saved.
+
+    Parameters
+    ----------
+    path
+        The file that `Fit.save` or a command wrote. If its model is your own, import that first.
+    """
     return Fit(*storage.read(path))

@@ -6,4 +6,8 @@ from .loans.model import Loans as Loans
 from .maxent.model import MaxEnt as MaxEnt
 from .paradigms.model import Paradigms as Paradigms
 from .rates.model import Rates as Rates
+from .regression.design import Columns as Columns
+from .regression.design import Group as Group
+from .regression.design import Regressors as Regressors
+from .regression.model import Multilevel as Multilevel
 from .responding.model import Responding as Responding

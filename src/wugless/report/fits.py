@@ -2,15 +2,21 @@
 
 import numpy as np
 import pandas as pd
+import xarray as xr
+from arviz_plots import PlotCollection, plot_trace
 from matplotlib.figure import Figure
 
 from wugless.inference.checks import Check
 from wugless.inference.result import Fit
 from wugless.inference.sensitivity import STEADY, THRESHOLD
+from wugless.models.core.draws import scalars
 from wugless.page.descriptions import SIMULATED
 from wugless.page.document import Listing, Plot, Report, Section
 from wugless.page.style import BLUE, RED, panels, styled
 
+_TRACES = 3
+_LONGEST_TITLE = 100
+_MOST_PARTS = 30  # of a check, in its plot
 _SOFTWARE = (
     "Abril-Pla, O. et al. 2023. PyMC: a modern, and comprehensive probabilistic programming "
     "framework in Python. PeerJ Computer Science 9: e1516.",
@@ -22,13 +28,25 @@ _SOFTWARE = (
 
 @styled
 def of_fit(fit: Fit, *, sensitivity: bool = False) -> Report:
-    """The report of a fit, with `fit.sensitivity()` if asked. `.save("report.html")` writes it."""
-    own, checks = fit.model.findings(fit), fit.check()
+    """The report of a fit. ``.save("report.html")`` writes it.
+
+    Parameters
+    ----------
+    fit
+        A fit of any model. Its `findings` come first.
+    sensitivity
+        Whether to add `fit.sensitivity()`.
+    """
+    own = fit.model.findings(fit)
+    checks = fit.check()
     warnings = [] if fit.diagnosis.ok else [str(fit.diagnosis)]
+    warnings += fit.model.cautions(fit)
     if fit.simulated:
         warnings.append(SIMULATED)
     answer = [*own.answer, *([str(fit.diagnosis)] if fit.diagnosis.ok else []), _verdict(checks)]
-    parameters = [] if fit.diagnosis.table.empty else [Listing(fit.diagnosis.table)]
+    parameters: list[Plot | Listing] = (
+        [] if fit.diagnosis.table.empty else [_traces(fit), Listing(fit.diagnosis.table)]
+    )
     methods = [
         f"{own.methods} {_sampling(fit)}",
         str(fit.model),
@@ -104,10 +122,8 @@ def _check_figure(checks: list[Check], simulated: bool) -> Figure:
         grid = frame.get_subplotspec().subgridspec(1, len(row))
         frame.remove()
         for check, place in zip(row, grid, strict=True):
-            axes, table = (
-                figure.add_subplot(place),
-                check.table.nlargest(30, "observed").sort_index(),
-            )
+            axes = figure.add_subplot(place)
+            table = check.table.nlargest(_MOST_PARTS, "observed").sort_index()
             at = np.arange(len(table))
             axes.vlines(at, table["lower"], table["upper"], color=BLUE, alpha=0.4, linewidth=9)
             axes.scatter(
@@ -119,8 +135,40 @@ def _check_figure(checks: list[Check], simulated: bool) -> Figure:
     return figure
 
 
+def _traces(fit: Fit) -> Plot:
+    """ArviZ's trace plot of the parameters that mixed worst."""
+    table = fit.diagnosis.table
+    worst = table["ess_bulk"].fillna(0).nsmallest(_TRACES).index
+    values = fit.by_chain(scalars(fit.draws()).iloc[:, worst].to_numpy())
+    names = table["parameter"][worst].to_numpy()
+    figure, axes = panels(
+        len(worst), height=0.5 + 1.1 * len(worst), simulated=fit.simulated, squeeze=False
+    )
+    tree = fit.idata.filter(lambda group: group.name == "sample_stats")
+    tree["posterior"] = values.assign_coords(observation=names).to_dataset(name="x")
+    frames = xr.DataArray(axes[:, 0], {"observation": names})
+    places = xr.Dataset({"figure": ((), np.array(figure, object)), "plot": frames})
+    collection = PlotCollection(
+        tree["posterior"].to_dataset(),
+        xr.DataTree(places),
+        aes={"color": ["chain"], "overlay": ["chain"]},
+        backend="matplotlib",
+    )
+    visuals = {"trace": {"linewidth": 0.4}, "title": False, "xlabel": False}
+    plot_trace(tree, plot_collection=collection, visuals=visuals)
+    for frame, name in zip(axes[:, 0], names, strict=True):
+        frame.set_title(name[:_LONGEST_TITLE], loc="left", fontsize=9)
+    axes[-1, 0].set_xlabel("draw")
+    caption = (
+        "The draws of the parameters with the least ESS, with a colour for each chain. Chains that "
+        "agree cover the same band. A black tick under one marks a divergence."
+    )
+    return Plot(figure, caption)
+
+
 def _sampling(fit: Fit) -> str:
-    sampler, versions = fit.provenance["sampler"], fit.provenance["versions"]
+    sampler = fit.provenance["sampler"]
+    versions = fit.provenance["versions"]
     software = f"wugless {versions['wugless']}, seed {fit.seed}"
     if fit.diagnosis.table.empty:
         return f"The posterior is conjugate, and was computed with {software}."

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from wugless import studies
 from wugless.page.descriptions import SIMULATED
 from wugless.page.document import Listing, Plot, Report, Section
 from wugless.page.response_coding import coding_section
 from wugless.page.style import BLUE, GREY, panels, styled
-from wugless.studies.kapatsinski2010.rival_learners import Ranking
 
 _LEAST_LEAD = 4  # under this, the standard error of a difference is unreliable
 _LOO = (
@@ -20,7 +20,7 @@ _LOO = (
 
 
 @styled
-def of_ranking(ranking: Ranking) -> Report:
+def of_ranking(ranking: studies.Ranking) -> Report:
     """The report of rival models, ranked by how well they predict what is held out.
 
     A rival is not ruled out if it lies less than 4 below the best in elpd, or within the 95%
@@ -58,7 +58,7 @@ def of_ranking(ranking: Ranking) -> Report:
         "elpd is the expected log-probability of what is held out, and elpd_diff the distance "
         "below the best, with standard error dse and a 95% interval of ± margin. These allow for "
         "responses that share a subject, an item or another group. "
-        "unreliable counts Pareto k above 0.7."
+        "unreliable counts Pareto k above ArviZ's limit, which is at most 0.7."
     )
     caption = "Distance below the best, with its 95% interval."
     plot = Plot(_distances(table, first.simulated), caption)

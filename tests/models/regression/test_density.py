@@ -1,4 +1,4 @@
-"""The compiled density against PyMC's own, and its parts against SciPy."""
+"""The sampled density against a slow and obvious one, and its parts against SciPy."""
 
 import numpy as np
 import pandas as pd
@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from scipy import integrate, special, stats
 
 import wugless as wl
-from wugless.models.regression.log_prior import encoded, log_prior
+from wugless.inference.posterior import posterior_of
+from wugless.models.loans.censored_poisson import log_under
 from wugless.models.regression.logit_normal import log_logit_normal
-from wugless.models.regression.outcomes import poisson
 
 
 def rates():
@@ -48,27 +48,66 @@ def slopes(function, point, step=1e-6):
     return np.array([function(point + d) - function(point - d) for d in moves]) / (2 * step)
 
 
-@pytest.mark.parametrize("case", [rates, loans, experiment])
-def test_the_density_is_pymcs_in_other_coordinates(case):
-    from pymc.model.transform.conditioning import remove_value_transforms
+def obvious_likelihood(model, data, draw):
+    eta = model.predictor(data, draw)[0]
+    if isinstance(model, wl.models.Rates):
+        successes, trials, _ = model.response(data)
+        return stats.binom.logpmf(successes, trials, special.expit(eta))
+    if isinstance(model, wl.models.Experiment):
+        suffix, change = special.expit(eta).reshape(2, -1)
+        chances = [1 - suffix, suffix * (1 - change), suffix * change]
+        return np.log(np.choose(model.codes(data), chances))
+    rate = np.zeros(len(data))
+    rate[: len(eta) - len(data)] = special.expit(eta[len(data) :])
+    known = data.possible & ~np.isnan(data.counts)
+    mean = (np.exp(eta[: len(data), None]) * np.column_stack([1 - rate, rate]))[known]
+    count, floor = data.counts[known], data.floors[known]
+    under = stats.poisson.logcdf(floor - 1, mean)
+    return np.where(count < floor, under, stats.poisson.logpmf(count, mean))
 
+
+def obvious_prior(model, design, draw):
+    total = 0
+    for name in set(design.scalars["prior"]):
+        prior = model.prior_of(name).keywords
+        total += stats.norm(prior.get("mu", 0), prior["sigma"]).logpdf(draw[name]).sum()
+    shapes = np.concatenate([group.shapes(model.lkj) for group in design.groups])
+    if len(shapes):
+        total += stats.beta(shapes, shapes, -1, 2).logpdf(draw["partial"]).sum()
+    for [effects], [root] in zip(design.effects(draw), design.roots(draw), strict=True):
+        total += stats.multivariate_normal(cov=root @ root.T).logpdf(effects).sum()
+    return total
+
+
+@pytest.mark.parametrize("case", [rates, loans, experiment])
+def test_the_density_is_the_obvious_one_in_other_coordinates(case):
     model, source = case()
     data = model.prepared(source)
-    density, built = model.density(data), remove_value_transforms(model.build(data))
-    terms = built.compile_fn(built.logp(sum=False), inputs=built.value_vars, mode="FAST_COMPILE")
+    built = model.build(data)
+    posterior = posterior_of(built, model.coordinates(data, built))
+
+    def draws(positions):
+        return posterior.draws(positions[None]).isel(chain=0).rename(draw="sample")
+
+    def flat(positions):
+        values = draws(positions)
+        return np.hstack(
+            [values[v.name].values.reshape(len(positions), -1) for v in built.free_RVs]
+        )
+
     differences = []
     for seed in range(3):
-        theta = density.start(seed)
-        draw = density.posterior(density.expand(theta)[None, None]).isel(chain=0)
-        values = terms({v.name: draw[v.name].values[0] for v in built.free_RVs})
-        jacobian = np.linalg.slogdet(slopes(density.expand, theta))[1]
-        value, gradient = density(theta)
-        differences.append(value - jacobian - sum(part.sum() for part in values))
-        numerical = slopes(lambda point: density(point)[0], theta)
+        theta = posterior.start + np.random.default_rng(seed).uniform(-1, 1, len(posterior.start))
+        draw, moves = draws(theta[None]), 1e-6 * np.eye(len(theta))
+        jacobian = np.linalg.slogdet((flat(theta + moves) - flat(theta - moves)) / 2e-6)[1]
+        value, gradient = posterior.density(theta)
+        likelihood = obvious_likelihood(model, data, draw)
+        prior = obvious_prior(model, model.design(data), draw)
+        differences.append(value - jacobian - prior - likelihood.sum())
+        numerical = slopes(lambda point: posterior.density(point)[0], theta)
         np.testing.assert_allclose(gradient, numerical, rtol=1e-5, atol=1e-4)
-        pointwise = model.log_likelihood(data, draw.rename(draw="sample"))
-        if case is not rates:  # whose rows' own effects are integrated out
-            np.testing.assert_allclose(pointwise[0], values[-1], rtol=1e-7, atol=1e-9)
+        pointwise = wl.models.Model.log_likelihood(model, data, draw)
+        np.testing.assert_allclose(pointwise[0], likelihood, rtol=1e-7, atol=1e-9)
     assert np.ptp(differences) < 1e-4
 
 
@@ -77,37 +116,14 @@ def test_the_partial_correlations_make_an_lkj_matrix():
     group, rng = model.design(model.prepared(frame)).groups[0], np.random.default_rng(0)
     shapes = group.shapes(model.lkj)
     root = group.root(np.ones((5000, 3)), 2 * rng.beta(shapes, shapes, (5000, 3)) - 1)
-    root = np.linalg.solve(group.columns.back, root)
     marginal = stats.beta(model.lkj + 0.5, model.lkj + 0.5, -1, 2)  # LKJ's, in three dimensions
     for values in (root @ root.swapaxes(1, 2))[:, *np.tril_indices(3, -1)].T:
         assert stats.kstest(values, marginal.cdf).pvalue > 1e-4
 
 
-@pytest.mark.parametrize(
-    ("text", "reference"),
-    [
-        ("Normal(1, 2)", stats.norm(1, 2)),
-        ("StudentT(4, 1, 2)", stats.t(4, 1, 2)),
-        ("Logistic(1, 2)", stats.logistic(1, 2)),
-        ("Laplace(1, 2)", stats.laplace(1, 2)),
-        ("HalfNormal(2)", stats.halfnorm(0, 2)),
-        ("HalfStudentT(4, 2)", stats.t(4, 0, 2)),
-        ("HalfCauchy(2)", stats.halfcauchy(0, 2)),
-        ("Exponential(2)", stats.expon(0, 0.5)),
-        ("LogNormal(1, 2)", stats.lognorm(2, 0, np.e)),
-        ("Gamma(3, 2)", stats.gamma(3, 0, 0.5)),
-    ],
-)
-def test_priors(text, reference):
-    points, prior = np.array([0.2, 1.7, 6.0]), np.array(encoded(wl.models.Prior.parse(text)), float)
-    values, gradients = np.transpose([log_prior(x, prior) for x in points])
-    assert np.ptp(values - reference.logpdf(points)) < 1e-10
-    np.testing.assert_allclose(gradients, slopes(reference.logpdf, points).diagonal(), atol=1e-6)
-
-
 @given(st.floats(-8, 6), st.integers(2, 500))
 def test_a_censored_count_has_the_poisson_distribution_function(log_mean, floor):
-    value, slope, _ = poisson(log_mean, 0.0, float(floor))
+    value, slope = log_under(log_mean, float(floor))
     terms = stats.poisson.logpmf(np.arange(floor), np.exp(log_mean))
     assert value == pytest.approx(special.logsumexp(terms), abs=1e-9)
     assert slope == pytest.approx(
@@ -131,5 +147,9 @@ def test_a_rows_effect_is_integrated_out(trials, share, eta, sd):
 def test_the_mode_is_found_with_counts_from_none_to_a_hundred_billion(seed):
     sheet = wl.data.loan_forms(wl.data.load("english-loan-stems")["input"][::14], ["noun"])
     counts = np.exp(np.random.default_rng(seed).uniform(-3, 25, len(sheet))).round()
-    density = wl.models.Loans().density(wl.data.read_loans(sheet.assign(count=counts), floor=5))
-    assert np.abs(density(density.mode)[1]).max() < 1
+    model, data = wl.models.Loans(), wl.data.read_loans(sheet.assign(count=counts), floor=5)
+    built = model.build(data)
+    coordinates = model.coordinates(data, built)
+    posterior = posterior_of(built, coordinates)
+    _, gradient = posterior.density(posterior.start)
+    assert np.abs(gradient[-len(coordinates.start) :]).max() < 1  # in posterior SDs

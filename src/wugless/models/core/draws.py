@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import xarray as xr
+from arviz_stats.base import array_stats as az
 from numpy.typing import NDArray
 
 from wugless.numerics import Floats
@@ -50,8 +51,6 @@ def by_label(effects: xr.DataArray, labels: NDArray, population: Floats) -> Floa
 
 def summarise(samples: Floats, chains: int) -> pd.DataFrame:
     """For sample × quantity: the mean, SD and interval, with ArviZ's ESS and R-hat."""
-    from arviz_stats.base import array_stats as az
-
     table = pd.DataFrame(summary(samples))
     table.insert(1, "sd", samples.std(axis=0, ddof=1))
     values = np.ascontiguousarray(samples.T).reshape(samples.shape[1], chains, -1)

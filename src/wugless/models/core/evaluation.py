@@ -8,19 +8,19 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pymc as pm
-import pytensor.tensor as pt
 import xarray as xr
 from numpy.typing import NDArray
-from pytensor.graph import Variable, ancestors, clone_replace, vectorize_graph
+from pytensor.graph import ancestors, clone_replace
 from pytensor.tensor.random.op import RandomVariable
 
 from wugless.errors import InputError
-from wugless.models.core.programs import NUMPY, Graph, compiled
+from wugless.models.core.ops import Tensor
+from wugless.models.core.programs import NUMPY, compiled, stacked
 from wugless.numerics import batches
 
 
 def evaluated(
-    model: pm.Model, outputs: Sequence[Variable], draws: xr.Dataset
+    model: pm.Model, outputs: Sequence[Tensor], draws: xr.Dataset
 ) -> Iterator[list[NDArray]]:
     """The values of expressions of a model's variables, for one batch of draws after another.
 
@@ -40,21 +40,12 @@ def evaluated(
     inputs = {variable: variable.type() for variable in known if variable in reached}
     key = clone_replace(list(outputs), inputs)
 
-    def batched() -> Graph:
-        stacks = [pt.tensor(dtype=each.dtype, shape=(None, *each.type.shape)) for each in inputs]
-        return stacks, vectorize_graph(key, dict(zip(inputs.values(), stacks, strict=True)))
-
-    function, arrays = compiled(f"draws of {len(inputs)}", [*inputs.values(), *key], batched)
-    for at in batches(draws.sizes["sample"], observed_values(model).size):
-        batch = draws.isel(sample=at)
-        with np.errstate(all="ignore"):
-            values = function(*(batch[variable.name].values for variable in inputs), *arrays)
-        yield [
-            np.broadcast_to(
-                value, (batch.sizes["sample"], *value.shape[value.ndim - output.ndim :])
-            )
-            for value, output in zip(values, key, strict=True)
-        ]
+    given = list(inputs.values())
+    function = stacked(f"draws of {len(given)}", [*given, *key], lambda: (given, key))
+    arrays = [draws[variable.name].values for variable in inputs]
+    steps = range(draws.sizes["sample"])
+    for at in batches(len(steps), observed_values(model).size):
+        yield function(*(array[at] for array in arrays), draws=len(steps[at]))
 
 
 def observed_values(model: pm.Model) -> NDArray:
@@ -62,7 +53,7 @@ def observed_values(model: pm.Model) -> NDArray:
     return pm.pytensorf.extract_obs_data(model.rvs_to_values[model.observed_RVs[0]])
 
 
-def log_probability(model: pm.Model, variable: Variable) -> Variable:
+def log_probability(model: pm.Model, variable: Tensor) -> Tensor:
     """The log-probability of a variable, as an expression of it and of the model's others."""
     values = {each: each.type() for each in model.free_RVs}
     node = variable.owner
@@ -71,7 +62,7 @@ def log_probability(model: pm.Model, variable: Variable) -> Variable:
     return clone_replace(density, {value: each for each, value in values.items()})
 
 
-def pointwise(model: pm.Model) -> Variable:
+def pointwise(model: pm.Model) -> Tensor:
     """The log-probability of each observation."""
     observed = model.observed_RVs[0]
     if isinstance(observed.owner.op, RandomVariable):  # its arguments need not be copied
@@ -79,13 +70,13 @@ def pointwise(model: pm.Model) -> Variable:
     return log_probability(model, observed)
 
 
-def arguments(model: pm.Model) -> Sequence[Variable]:
+def arguments(model: pm.Model) -> Sequence[Tensor]:
     """The arguments of the observed variable's distribution."""
     node = model.observed_RVs[0].owner
     return node.op.dist_params(node)
 
 
-def values_of(model: pm.Model, outputs: Sequence[Variable], draws: xr.Dataset) -> list[NDArray]:
+def values_of(model: pm.Model, outputs: Sequence[Tensor], draws: xr.Dataset) -> list[NDArray]:
     """What `evaluated` gives, for all draws at once."""
     return [np.concatenate(parts) for parts in zip(*evaluated(model, outputs, draws), strict=True)]
 

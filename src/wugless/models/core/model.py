@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pymc as pm
 import xarray as xr
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from pymc.logprob.transforms import Transform
 
 from wugless.errors import InputError, unknown
@@ -84,7 +84,7 @@ class Model[Data](ABC):
         *,
         dims: str | tuple[str, ...] | None = None,
         shape: int | tuple[int, ...] | None = None,
-        start: ArrayLike | None = None,
+        start: float | Floats | None = None,
         transform: Transform | None = None,
     ) -> Tensor:
         """Add a parameter with its prior to the open `pm.Model`.
@@ -224,6 +224,10 @@ class Model[Data](ABC):
         """The model's own part of the report of a `fit`. By default it is the tables."""
         sections = [Section(name.capitalize(), [Listing(t)]) for name, t in fit.tables().items()]
         return Findings(type(self).__name__, [], sections)
+
+    def cautions(self, fit: Fitted) -> list[str]:
+        """Warnings to stand at the top of the report of a `fit`."""
+        return []
 
     @classmethod
     def from_format_1(

@@ -47,7 +47,9 @@ class Kernel(Op):
         return Apply(self, inputs, [inputs[place].type() for place in self.like])
 
     def perform(self, node: Apply, inputs: Sequence[NDArray], outputs: list[list]) -> None:
-        values = type(self).function(*(np.require(array, requirements="CW") for array in inputs))
+        values = type(self).function(
+            *(np.require(array, requirements=["C", "W"]) for array in inputs)
+        )
         for output, value in zip(outputs, values if len(outputs) > 1 else [values], strict=True):
             output[0] = value
 
@@ -93,6 +95,9 @@ class Indexing(Op):
         self.types = types
         self.last: tuple[list, Sequence[NDArray]] = ([], [])
 
+    def __call__(self, *inputs: TensorLike) -> list[Tensor]:  # type: ignore[override]
+        return self.make_node(*inputs).outputs
+
     def make_node(self, *arguments: TensorLike) -> Apply:
         return Apply(self, list(map(pt.as_tensor, arguments)), [kind() for kind in self.types])
 
@@ -113,7 +118,7 @@ class Distribution(pm.Distribution):
     """A PyMC distribution whose arguments go by position. A subclass has `rv_op` and `logp`."""
 
     @classmethod
-    def dist(cls, *parameters: TensorLike, **options: Any) -> TensorVariable:  # type: ignore[override]
+    def dist(cls, *parameters: TensorLike, **options: Any) -> TensorVariable:
         return super().dist(list(map(pt.as_tensor, parameters)), **options)
 
 

@@ -223,8 +223,8 @@ class Gaps(Model[Counts]):
             return {}
         fitted = data.take(self.informative(data))
         model = self.built(data)
-        parameters = values_of(model, arguments(model)[:3], draws)
-        return quoted(fitted, data.cell_index(self.cell), *parameters, self.depth)
+        eta, sigma, rate = values_of(model, arguments(model)[:3], draws)
+        return quoted(fitted, data.cell_index(self.cell), eta, sigma, rate, self.depth)
 
     def table(self, data: Counts, draws: xr.Dataset, rng: np.random.Generator) -> pd.DataFrame:
         return self.predict(data, data, draws, rng)

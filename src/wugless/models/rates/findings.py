@@ -67,8 +67,8 @@ def findings(model: Rates, fit: Fitted) -> Findings:
         caption = "Each level's departure from the population, in log-odds."
         sections.append(Section("Groups", [Listing(groups, caption)]))
     methods = (
-        f"We fitted the Bayesian logistic regression {model.equations()[0]} to {fit.data}. Weakly "
-        "informative priors applied to centred and scaled predictors, with an LKJ prior on "
+        f"We fitted the Bayesian logistic regression {model.equations()[0]} to {fit.data}. The "
+        "priors applied to centred and scaled predictors, with an LKJ prior on "
         "correlations (Lewandowski et al. 2009); effects are given in the predictors' own units."
     )
     title = f"Rates of {success}: {fit.data.source}"

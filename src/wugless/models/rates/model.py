@@ -135,10 +135,12 @@ class Rates(Multilevel[Observations]):
             return super().log_likelihood(data, draws, rows)
         effects = design.effects(draws)
         roots = design.roots(draws)
-        variance = 0
+        variance = np.zeros(())
         for k in redrawn:
             effects[k] = np.broadcast_to(0.0, effects[k].shape)
-            variance += ((design.groups[k].columns.matrix[rows] @ roots[k]) ** 2).sum(axis=2)
+            variance = variance + ((design.groups[k].columns.matrix[rows] @ roots[k]) ** 2).sum(
+                axis=2
+            )
         _, log_odds = arguments(model)
         parts = evaluated(model, [log_odds], design.with_effects(draws, effects))
         eta = np.concatenate([values[:, rows].copy() for [values] in parts])

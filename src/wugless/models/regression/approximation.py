@@ -44,7 +44,7 @@ def parabola_of(model: pm.Model, predictor: Tensor) -> Parabola:
     centres = make_initial_point_expression(
         free_rvs=model.free_RVs, rvs_to_transforms={}, initval_strategies={}
     )
-    logp = clone_replace(
+    logp: Tensor = clone_replace(
         pointwise(model).sum(), {predictor: eta, **dict(zip(model.free_RVs, centres, strict=True))}
     )
     function, arrays = compiled("slopes", [eta, logp], lambda: ([eta], [pt.grad(logp, eta)]))

@@ -184,12 +184,11 @@ class Regressors:
     def standardised_roots(self, sd: Tensor, partial: Tensor, xp: ModuleType = np) -> list[Tensor]:
         """Each `Group.root`, from the SDs and partial correlations of all groups."""
         roots = []
+        columns = pairs = slice(0, 0)
         for group in self.groups:
-            columns = len(group.columns)
-            pairs = len(group.pairs)
-            roots.append(group.root(sd[..., :columns], partial[..., :pairs], xp))
-            sd = sd[..., columns:]
-            partial = partial[..., pairs:]
+            columns = slice(columns.stop, columns.stop + len(group.columns))
+            pairs = slice(pairs.stop, pairs.stop + len(group.pairs))
+            roots.append(group.root(sd[..., columns], partial[..., pairs], xp))
         return roots
 
     def with_effects(self, draws: xr.Dataset, effects: Sequence[Floats]) -> xr.Dataset:

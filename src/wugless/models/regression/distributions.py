@@ -76,25 +76,51 @@ class NonCentred(Transform):
 
     def backward(self, value: Tensor, *inputs: Tensor) -> Tensor:
         *_, root, back = inputs
-        return value @ (back[0] @ root[0]).T
+        return product(value, product(back[0], root[0]).T)
 
     def log_jac_det(self, value: Tensor, *inputs: Tensor) -> Tensor:
         *_, root, back = inputs
         return pt.full(value.shape[:-1], _log_volume(root[0], back[0]))
 
 
-def inverse(matrix: Tensor) -> Tensor:
-    """Most groups have one column, and a division is far quicker than LAPACK."""
-    return 1 / matrix if matrix.type.shape == (1, 1) else pt.linalg.inv(matrix)
+def product(left: Tensor, right: Tensor) -> Tensor:
+    """`left` @ `right`. Most groups have one column, and then this makes a far smaller graph."""
+    return left * right if right.type.shape == (1, 1) else left @ right
+
+
+def inverse(root: Tensor) -> Tensor:
+    """The inverse of a lower triangular matrix."""
+    return 1 / root if root.type.shape == (1, 1) else _LowerInverse()(root)[0]
 
 
 def _standard(effects: Tensor, root: Tensor, back: Tensor) -> Tensor:
-    return effects @ (inverse(root) @ inverse(back)).T
+    return product(effects, product(inverse(root), pt.linalg.inv(back)).T)
 
 
 def _log_volume(root: Tensor, back: Tensor) -> Tensor:
-    diagonal = (root * pt.identity_like(back)).sum(axis=1)
-    return pt.log(diagonal).sum() + pt.log(abs(pt.linalg.det(back)))
+    diagonal = (root * np.eye(root.type.shape[0])).sum(axis=1)
+    return pt.log(diagonal).sum() + pt.log(pt.abs(pt.linalg.det(back)))
+
+
+@kernel
+def _lower_inverse(root: Floats) -> Floats:
+    """By substitution. LAPACK's would take longer to compile than the rest of the model."""
+    result = np.eye(len(root))
+    for row in range(len(root)):
+        for column in range(row + 1):
+            for k in range(column, row):
+                result[row, column] -= root[row, k] * result[k, column]
+            result[row, column] /= root[row, row]
+    return result
+
+
+class _LowerInverse(Kernel):
+    function = _lower_inverse
+    like = (0,)
+
+    def slopes(self, inputs: Tensor, outputs: Tensor, cotangents: Tensor) -> list[Tensor]:
+        lower = np.tri(inputs[0].type.shape[0])
+        return [-lower * (outputs[0].T @ cotangents[0] @ outputs[0].T)]
 
 
 @kernel

@@ -19,6 +19,7 @@ from pytensor.graph.traversal import get_var_by_name
 from wugless.errors import InputError
 from wugless.models.core.coordinates import Coordinates
 from wugless.models.core.draws import scalars, summarise
+from wugless.models.core.fitted import Fitted
 from wugless.models.core.model import Model
 from wugless.models.core.ops import Tensor
 from wugless.models.core.priors import Prior
@@ -30,6 +31,7 @@ from wugless.models.regression.distributions import (
     NonCentred,
     PartialCorrelation,
     inverse,
+    product,
 )
 from wugless.models.regression.transport import transported
 from wugless.numerics import Floats
@@ -120,6 +122,7 @@ class Multilevel[Data](Model[Data]):
         effects = []
         for name, group, root in zip(design.variables, design.groups, roots, strict=True):
             units = pm.Data(f"{name}_units", group.columns.back, shape=group.columns.back.shape)
+            root = pt.specify_shape(root, group.columns.back.shape)
             dims = (f"{name}_level", f"{name}_term")
             effects.append(
                 GroupEffects(name, root, units, dims=dims, default_transform=NonCentred())
@@ -144,13 +147,15 @@ class Multilevel[Data](Model[Data]):
         groups = [model[name] for name in design.variables]
         inverse_roots = [inverse(group.owner.inputs[-2][0]) for group in groups]
         position = pt.dvector()
-        effects, log_jacobian = transported(position, [r.T @ r for r in inverse_roots], transport)
+        effects, log_jacobian = transported(
+            position, [product(r.T, r) for r in inverse_roots], transport
+        )
         values = {name: effects[pytensor.shared(at)] for name, at in places.items()}
         first = pytensor.shared(len(design.fixed))
         for name, group in zip(design.variables, design.groups, strict=True):
             last = first + pytensor.shared(group.size)
             standardised = effects[first:last].reshape((-1, len(group.columns)))
-            values[name] = standardised @ model[f"{name}_units"].T
+            values[name] = product(standardised, model[f"{name}_units"].T)
             first = last
         return Coordinates(position, values, log_jacobian, np.zeros(len(transport.pull)))
 
@@ -159,6 +164,14 @@ class Multilevel[Data](Model[Data]):
             name = type(self).__name__
             raise InputError(f"lkj would have no effect: this {name} model has no correlations.")
         return super().priors_in_use(data)
+
+    def cautions(self, fit: Fitted) -> list[str]:
+        added = self.design(fit.data).others(fit.draws(1))
+        if not added:
+            return []
+        return [
+            f"Rates and contrasts come from the regression, and leave out {' and '.join(added)}."
+        ]
 
     def predictor(self, data: Data, draws: xr.Dataset) -> Floats:
         """Draw × row: η with the fitted effects."""
