@@ -15,39 +15,45 @@ import wugless as wl
 _COMMAND = """
 import sys, time, joblib
 from wugless.cli.app import main
-from wugless.inference import nuts
+from wugless.inference import nuts, sampling
 
-def first(compiled, *_, sample=nuts.sample, **options):
+def first(posterior, *_, sample=nuts.sample, **options):
+    posterior.density(posterior.start)
     seconds = time.process_time()
-    draws = sample(compiled, nuts.Settings(20, 20, 1, 0.9), **options)["posterior"]
+    draws = sample(posterior, nuts.Settings(20, 20, 1, 0.9), **options)["posterior"]
     print(seconds, joblib.hash([variable.values for variable in draws.values()]))
     sys.exit()
 
-def plain(model):
+def plain(model, data):
     import nutpie
-    return nutpie.compile_pymc_model(model)
+    nutpie.compile_pymc_model(model.build(data))
+    print(time.process_time(), None)
+    sys.exit()
 
 nuts.sample = first
 if sys.argv[1] == "nutpie":
-    nuts.compile_model = plain
+    sampling.sampler = plain
 main([*sys.argv[2:], "--seed", "1", "--quiet"])
 """
 
 
-def start(folder, compiler, command, counts):
+def start(folder, compiler, command, arguments):
     env = os.environ | empty_caches(f"{folder}/{compiler}-{command}")
-    run = [sys.executable, "-c", _COMMAND, compiler, command, counts, "--out", f"{folder}/out"]
+    run = [sys.executable, "-c", _COMMAND, compiler, command, *arguments, "--out", f"{folder}/out"]
     seconds, draws = subprocess.check_output(run, env=env, text=True).split()
     return float(seconds), draws
 
 
 with tempfile.TemporaryDirectory() as folder:
-    wl.data.write_counts(wl.data.load("subtitles-verbs"), other := f"{folder}/other.csv")
-    runs = {"first run": "rnc-verbs", "second run": "rnc-verbs", "other data": other}
-    for command in sys.argv[1:] or ("gaps", "paradigms"):
+    wl.data.write_counts(wl.data.load("subtitles-verbs"), counts := f"{folder}/counts.csv")
+    loans = wl.data.load("simulated-loans").table()
+    wl.data.write_table(loans[loans["word_class"] == "noun"], nouns := f"{folder}/nouns.csv")
+    inputs = {"gaps": ("rnc-verbs", counts), "loans": ("simulated-loans", nouns)}
+    for command in sys.argv[1:] or inputs:
+        usual, other = inputs[command]
         draws = []
-        for label, counts in runs.items():
-            ours, plain = (start(folder, by, command, counts) for by in ("wugless", "nutpie"))
+        for label, data in {"first run": usual, "second run": usual, "other data": other}.items():
+            ours, plain = (start(folder, by, command, [data]) for by in ("wugless", "nutpie"))
             draws.append(ours[1])
             print(f"{command}, {label:12}{ours[0]:6.1f} against {plain[0]:5.1f} CPU s", flush=True)
         print(f"{command}: the same draws cold and warm: {draws[0] == draws[1]}")

@@ -6,6 +6,7 @@ Usage: python benchmarks/maxent.py FOLDER, which holds hungarian-wugs.txt and fi
 import sys
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,8 @@ from scipy import stats
 import wugless as wl
 from wugless.inference import nuts
 from wugless.inference.diagnostics import diagnose
+from wugless.inference.posterior import posterior_of
+from wugless.inference.sampling import sampler
 
 MAXENT_OT = 20  # its CPU seconds on the Hungarian tableaux: a stated baseline, not run here
 model = wl.models.MaxEnt()
@@ -62,9 +65,14 @@ for size, constraints in ((500, 50), (10_000, 100)):
     print(f"MAP, {size:,} × {constraints}: {timed(model.map, data)[1]:.2f} CPU s")
 
 for data in (hungarian, finnish, *(generated(10 * k, k, rng)[0] for k in (50, 150))):
-    for name, build in (("wugless", model.build), ("plain PyMC", plain)):
-        compiled, settings = nuts.compile_model(build(data)), nuts.Settings(800, 250, 4, 0.9)
-        draws, seconds = timed(nuts.sample, compiled, settings, seed=1, jobs=1)
+    spec = model.resolved(data)
+    samplers = {
+        "wugless": sampler(spec, data),
+        "plain PyMC": partial(nuts.sample, posterior_of(plain(data))),
+    }
+    for name, sample in samplers.items():
+        sample(nuts.Settings(4, 1, 1, 0.9), seed=0)  # compiles it
+        draws, seconds = timed(sample, nuts.Settings(800, 250, 4, 0.9), seed=1, jobs=1)
         found = diagnose(draws)
         speed = found.table["ess_bulk"].min() / seconds
         label = f"{data.source:22}{len(data.constraints):4} constraints  {name:12}"

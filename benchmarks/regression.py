@@ -70,8 +70,8 @@ def with_bambi(model, data, groups, *, noncentered=True, **settings):
 def ours(model, data):
     """The search for coordinates counts as sampling."""
     settings = nuts.Settings(draws=800, tune=250, chains=4, target_accept=0.9)
-    sampler(model, data)  # loads the compiled code
-    return lambda seed: sampler(model, data)[0](settings, seed=seed, jobs=1)
+    sampler(model, data)(nuts.Settings(4, 1, 1, 0.9), seed=0)  # loads the compiled code
+    return lambda seed: sampler(model, data)(settings, seed=seed, jobs=1)
 
 
 def compare(name, formula, groups, peers):

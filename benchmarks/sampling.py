@@ -1,6 +1,6 @@
 """Least bulk ESS per CPU second of sampling, against the same models written plainly in PyMC.
 
-Both sides get the same priors, data, sampler, starting points and settings.
+Both sides get the same priors, data, sampler, and settings, but for the mass matrix of gaps.
 """
 
 import time
@@ -12,16 +12,19 @@ from scipy.special import expit
 import wugless as wl
 from wugless.inference import nuts
 from wugless.inference.diagnostics import diagnose
+from wugless.inference.posterior import posterior_of
+from wugless.inference.whitening import whitened
 from wugless.models.gaps.attributes import attribute_predictors
 from wugless.models.gaps.predictors import LOG_TOTAL, predictors, spread_predictors
 
 SETTINGS = nuts.Settings(draws=500, tune=300, chains=2, target_accept=0.9)
 
 
-def speed(model):
-    compiled = nuts.compile_model(model)
+def speed(model, correlated=()):
+    posterior = posterior_of(model)
+    posterior.density(posterior.start)  # compiles it
     start = time.process_time()
-    trace = nuts.sample(compiled, SETTINGS, seed=1, jobs=1)
+    trace = nuts.sample(whitened(posterior, correlated), SETTINGS, seed=1, jobs=1)
     seconds = time.process_time() - start
     trace["posterior"] = trace["posterior"].to_dataset().drop_vars("epsilon", errors="ignore")
     return diagnose(trace).table["ess_bulk"].min() / seconds
@@ -81,7 +84,8 @@ pairs = {
     "gaps": (wl.models.Gaps().build(rnc), plain_gaps(rnc)),
 }
 for name, models in pairs.items():
-    ours, plain = map(speed, models)
+    ours = speed(models[0], wl.models.Gaps.correlated)
+    plain = speed(models[1])
     print(
         f"{name:24} {ours:8.1f} against {plain:7.1f} ESS/s: {ours / plain:5.1f} times", flush=True
     )

@@ -27,7 +27,7 @@ def test_other_data_of_another_size_reuse_the_code_and_get_their_own_density():
     first = posterior_of(normal(np.arange(5.0), 7.0))
     y = np.random.default_rng(1).normal(size=40)
     second = posterior_of(normal(y, 3.0))
-    assert second.function is first.function
+    assert second.density.args[0] is first.density.args[0]
     value, gradient = second.density(np.array([0.7]))
     assert value == pytest.approx(stats.norm.logpdf(y, 0.7).sum() + stats.norm.logpdf(0.7, 0, 3))
     assert gradient == pytest.approx([(y - 0.7).sum() - 0.7 / 9])

@@ -10,7 +10,7 @@ from scipy import optimize, special, stats
 import wugless as wl
 from wugless.data.tableaux.tableaux import Candidate, Tableaux
 from wugless.learners.maxent.weights import Contrasts
-from wugless.models.maxent import kernels as maxent_kernels
+from wugless.models.maxent.mirror import mirror
 
 MaxEnt = wl.models.MaxEnt
 FLAT = (0, 10_000)
@@ -103,9 +103,7 @@ def test_the_change_of_variables_is_inverted_with_its_jacobian(seed):
     precision, centre = root.T @ root + np.eye(4) / 100, rng.lognormal(size=4)
     x = rng.normal(-1, 1.5, 4)
     target = precision @ (centre * np.expm1(x)) + x / centre
-    found, terms, _, _ = maxent_kernels.mirror(
-        target, precision, centre, np.arange(4), np.array([0, 4])
-    )
+    found, terms, _, _ = mirror(target, precision, centre, np.arange(4), np.array([0, 4]))
     assert found == pytest.approx(x, abs=1e-5)
     jacobian = precision + np.diag(1 / (centre**2 * np.exp(x)))
     assert terms.sum() + np.log(centre).sum() == pytest.approx(

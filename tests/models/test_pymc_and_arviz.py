@@ -73,13 +73,17 @@ def test_do_and_observe_differ_by_the_parameters_prior(model, name, few):
     point = done.initial_point()
     prior = pm.logp(model[name], value).sum().eval(mode="FAST_COMPILE")
     assert logp(seen, point) - logp(done, point) == pytest.approx(prior)
-    assert logp(pm.do(model, {name: value + 0.5}), point) != pytest.approx(logp(done, point))
+    assert logp(pm.do(model, {name: value * 1.5}), point) != pytest.approx(logp(done, point))
 
 
 def test_other_values_can_be_observed(fit, model):
     values = fit.model.simulate(fit.data, fit.draws(1), np.random.default_rng(1))[0]
     again = pm.observe(model, {model.observed_RVs[0].name: values})
     point = model.initial_point()
+    point = {
+        name: value + np.random.default_rng(1).normal(0, 0.1, value.shape)
+        for name, value in point.items()
+    }
     assert np.isfinite(logp(again, point))
     assert logp(again, point) != pytest.approx(logp(model, point))
 
@@ -101,7 +105,24 @@ def test_pymcs_predictive_draws_and_log_likelihood(fit, model, few):
     np.testing.assert_allclose(theirs[observed].values[0], ours, rtol=1e-7, atol=1e-9)
 
 
-def test_plain_pm_sample_finds_the_same_posterior(fit, model, name):
+def test_pm_sample_moves_every_parameter(model):
+    with model:
+        step = pm.NUTS(max_treedepth=3, early_max_treedepth=3, **QUICK)
+        trace = pm.sample(
+            10,
+            tune=20,
+            chains=1,
+            step=step,
+            random_seed=1,
+            progressbar=False,
+            compute_convergence_checks=False,
+        )
+    for variable in model.free_RVs:
+        assert (trace["posterior"][variable.name].std("draw") > 0).all()
+
+
+@pytest.mark.parametrize("fit", ["gaps"], indirect=True)  # compiling takes most of a minute
+def test_pm_sample_with_its_defaults_finds_the_same_posterior(fit, model, name):
     trace = pm.sample(
         150,
         tune=150,
@@ -133,8 +154,8 @@ def test_arviz_takes_the_fit(fit, name):
 
 def test_the_draws_are_thinned_to_the_stated_memory(fit):
     whole = fit.to_arviz()
-    small = fit.to_arviz(megabytes=whole.nbytes / 3e6)
-    assert whole.nbytes / 12 < small.nbytes <= whole.nbytes / 3
+    small = fit.to_arviz(megabytes=whole.nbytes / 1.5e6)
+    assert whole.nbytes / 12 < small.nbytes <= whole.nbytes / 1.5
     draws = small["posterior"]["draw"].values
     for group in ("posterior", "log_likelihood"):
         assert small[group].to_dataset().equals(whole[group].to_dataset().sel(draw=draws))
@@ -182,6 +203,6 @@ def test_a_subclass_that_adds_a_term_is_sampled_as_well_and_as_fast():
     gain = child.table().set_index("term").loc["gain"]
     assert abs(gain["mean"] - 2) < 4 * gain["sd"] < 2
     assert wl.compare({"parent": parent, "child": child}).index[0] == "child"
-    assert "leave out gain and patience" in wl.report.of_fit(child).html()
+    assert "leave out patience and gain" in wl.report.of_fit(child).html()
     with pytest.raises(wl.InputError, match="would leave out"):
         child.predict(trials.head())

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
-from pymc.model.transform.conditioning import remove_value_transforms
-from wugless.inference.graphs import evaluate
+from scipy.optimize import approx_fprime
 
 import wugless as wl
+from wugless.inference.posterior import posterior_of
 from wugless.inference.sampling import DiagnosticsWarning
+from wugless.inference.whitening import whitened
 from wugless.models.gaps.labels import average_precision
 from wugless.models.gaps.predictors import pools, predictors
 
@@ -83,22 +84,21 @@ def test_a_cell_that_diverges_gets_smaller_steps_unless_the_user_chose_them(monk
 
 
 @pytest.mark.parametrize("mixture", [True, False])
-def test_whitening_leaves_the_density_as_it_is(mixture):
-    rng = np.random.default_rng(2)
-    counts = wl.data.Counts.exact(
-        rng.poisson(rng.lognormal(3, 1, (30, 3))), cells=FIFTY[:3]
-    ).floored(10)
-    model = wl.models.Gaps(cell=counts.cells[0], mixture=mixture).build(counts)
-    shapes = [(), *[(len(model.coords[f"{p}predictor"]),) for p in ("", "spread_")]]
-    point = {
-        v: rng.normal(0, 0.3, shapes[k])
-        for v, k in zip(model.value_vars, [0, 1, 0, 2, 0], strict=False)
-    }
-    named = {v.name: v for v in model.unobserved_value_vars}
-    plain = remove_value_transforms(model)
-    values = evaluate([named[v.name] for v in plain.value_vars], point)
-    expected = evaluate([plain.logp()], dict(zip(plain.value_vars, values, strict=True)))
-    assert evaluate([model.logp()], point)[0] == pytest.approx(float(expected[0]))
+def test_whitening_changes_the_density_by_a_constant(rnc):
+    spec = wl.models.Gaps()
+    plain = posterior_of(spec.build(rnc.take(slice(None, None, 20))))
+    white = whitened(plain, spec.correlated)
+    points = np.random.default_rng(1).normal(0, 0.3, (3, len(plain.start)))
+    values = white.draws(points[None]).isel(chain=0)
+    differences = []
+    for k, point in enumerate(points):
+        same = point.copy()
+        for name in spec.correlated:
+            same[plain.owners == name] = values[name][k]
+        differences.append(white.density(point)[0] - plain.density(same)[0])
+    assert np.ptp(differences) < 1e-8
+    slopes = approx_fprime(points[0], lambda point: white.density(point)[0], 1e-6)
+    assert white.density(points[0])[1] == pytest.approx(slopes, abs=1e-3, rel=1e-3)
 
 
 def test_a_scan_of_a_paralex_set_is_scored_against_its_labels(cli):

@@ -13,6 +13,7 @@ from wugless.models.core.model import Model
 
 _PRIOR_DRAWS = 500
 _LEAST_DRAWS = 4  # in a chain
+_COPIES_OF_LABELS = 4
 
 
 def with_all_groups(
@@ -22,10 +23,11 @@ def with_all_groups(
     [(name, observed)] = idata["observed_data"].data_vars.items()
     draws = idata["posterior"].sizes["draw"]
     # A draw may be in both a prior and a posterior, with a replicate for each and a likelihood.
+    labels = _COPIES_OF_LABELS * idata.isel(draw=slice(0), missing_dims="ignore").nbytes
     size = 2 * idata.nbytes / draws + 3 * 8 * observed.size * idata["posterior"].sizes["chain"]
-    most = (1e6 * megabytes - observed.nbytes) / size
+    most = (1e6 * megabytes - labels) / size
     if not most >= _LEAST_DRAWS:
-        needed = math.ceil((size * _LEAST_DRAWS + observed.nbytes) / 1e6)
+        needed = math.ceil((size * _LEAST_DRAWS + labels) / 1e6)
         raise InputError(f"This fit needs at least megabytes={needed}, not {megabytes}.")
     every = math.ceil(draws / int(min(most, draws)))
     tree = idata.isel(draw=slice(None, None, every), missing_dims="ignore").copy(deep=True)
@@ -46,5 +48,8 @@ def with_all_groups(
         steps = {"chain": np.arange(1), "draw": np.arange(prior.sizes["sample"])}
         tree["prior"] = prior.rename(sample="draw").expand_dims("chain").assign_coords(steps)
         tree["prior_predictive"] = group(model.simulate(data, prior, rng), steps)
+    for node in tree.leaves:
+        if "group" in node.dims:  # ArviZ has its own use for this name
+            node.dataset = node.to_dataset().rename(group="group_level")
     tree.attrs["simulated"] = int(getattr(data, "simulated", False))
     return tree

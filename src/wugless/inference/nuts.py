@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Literal
 
 import numpy as np
 import nutpie
@@ -46,7 +45,6 @@ def sample(
     settings: Settings,
     *,
     seed: int,
-    adaptation: Literal["diag", "low_rank"] = "diag",
     jobs: int | None = None,
     progress: bool = False,
 ) -> xr.DataTree:
@@ -71,7 +69,6 @@ def sample(
             target,
             **vars(settings),
             seed=seed,
-            adaptation=adaptation,
             cores=cores(jobs),
             save_warmup=False,
             progress_bar=progress,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numba
@@ -41,27 +42,21 @@ class Posterior:
 
     Parameters
     ----------
-    function, arrays
-        The log density and its gradient, from a position and these arrays.
+    density
+        From a position: the log density, less a constant, and its gradient.
     variables
         The model's parameters and deterministic variables, from draw × coordinate.
     start
         The position near which chains begin.
+    owners
+        For each coordinate, the name of its variable, or "" if several share it.
     """
 
     model: pm.Model
-    function: Callable
-    arrays: Sequence[NDArray]
+    density: Callable[[Floats], tuple[float, Floats]]
     variables: Callable[[Floats], list[NDArray]]
     start: Floats
-
-    def density(self, position: Floats) -> tuple[float, Floats]:
-        """The log density, less a constant, and its gradient."""
-        try:
-            value, gradient = self.function(position, *self.arrays)
-        except np.linalg.LinAlgError, ZeroDivisionError:  # NUTS takes this for a divergence
-            return -np.inf, np.zeros(len(position))
-        return value.item(), gradient
+    owners: NDArray[np.str_]
 
     def draws(self, positions: Floats) -> xr.Dataset:
         """The model's variables, labelled, from chain × draw × coordinate."""
@@ -86,7 +81,6 @@ def posterior_of(model: pm.Model, coordinates: Coordinates | None = None) -> Pos
     own = [variable for variable in model.free_RVs if variable.name not in joint.values]
     model.rvs_to_transforms.update({model[name]: None for name in joint.values})
     starts = [*_starts(model, own), pytensor.shared(joint.start)]
-    start = pt.concatenate([part.ravel() for part in starts])
 
     def graph(outputs: list[Tensor]) -> Graph:
         """`outputs`, which are in terms of the model's value variables, in terms of one vector."""
@@ -102,7 +96,7 @@ def posterior_of(model: pm.Model, coordinates: Coordinates | None = None) -> Pos
         [log_jacobian] = model.replace_rvs_by_values([joint.log_jacobian])
         return graph([model.logp() + log_jacobian])
 
-    key = [start, joint.log_jacobian, *joint.values.values(), *_definition(model)]
+    key = [*starts, joint.log_jacobian, *joint.values.values(), *_definition(model)]
     # With fast arithmetic, the rounding and so the draws would depend on what is in the cache.
     with model, pytensor.config.change_flags(numba__fastmath=False):
         function, arrays = compiled(
@@ -111,8 +105,19 @@ def posterior_of(model: pm.Model, coordinates: Coordinates | None = None) -> Pos
     variables = stacked(
         "variables", key, lambda: graph(model.replace_rvs_by_values(model.unobserved_RVs))
     )
-    find_start, given = compiled("start", [start], lambda: ([], [start]))
-    return Posterior(model, function.vm.jit_fn, arrays, variables, *find_start(*given))  # type: ignore[attr-defined]
+    find_starts, given = compiled("start", starts, lambda: ([], starts))
+    firsts = find_starts(*given)
+    owners = np.repeat([*(variable.name for variable in own), ""], list(map(np.size, firsts)))
+    evaluate = partial(_evaluate, function.vm.jit_fn, arrays)  # type: ignore[attr-defined]
+    return Posterior(model, evaluate, variables, np.concatenate(firsts, axis=None), owners)
+
+
+def _evaluate(function: Callable, arrays: list[NDArray], position: Floats) -> tuple[float, Floats]:
+    try:
+        value, gradient = function(position, *arrays)
+    except np.linalg.LinAlgError, ZeroDivisionError:  # NUTS takes this for a divergence
+        return -np.inf, np.zeros(len(position))
+    return value.item(), gradient
 
 
 def _with_gradient(inputs: Sequence[Tensor], outputs: list[Tensor]) -> list[Tensor]:

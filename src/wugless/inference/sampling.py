@@ -17,6 +17,7 @@ from wugless.inference.diagnostics import diagnose
 from wugless.inference.posterior import posterior_of
 from wugless.inference.result import Fit
 from wugless.inference.unused_priors import refuse_unused_priors
+from wugless.inference.whitening import whitened
 from wugless.models.core.evaluation import prior_draws
 from wugless.models.core.model import Model
 from wugless.runner import cores
@@ -107,7 +108,7 @@ def sampler(model: Model, data: object) -> Callable[..., xr.DataTree]:
     if not built.free_RVs:
         return lambda settings, **_: _constants(built, settings)
     posterior = posterior_of(built, model.coordinates(data, built))
-    return partial(nuts.sample, posterior, adaptation=model.adaptation)
+    return partial(nuts.sample, whitened(posterior, model.correlated))
 
 
 def _constants(model: pm.Model, settings: nuts.Settings) -> xr.DataTree:

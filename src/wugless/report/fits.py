@@ -154,8 +154,11 @@ def _traces(fit: Fit) -> Plot:
         aes={"color": ["chain"], "overlay": ["chain"]},
         backend="matplotlib",
     )
-    visuals = {"trace": {"linewidth": 0.4}, "title": False, "xlabel": False}
-    plot_trace(tree, plot_collection=collection, visuals=visuals)
+    plot_trace(
+        tree,
+        plot_collection=collection,
+        visuals={"trace": {"linewidth": 0.4}, "title": False, "xlabel": False},
+    )
     for frame, name in zip(axes[:, 0], names, strict=True):
         frame.set_title(name[:_LONGEST_TITLE], loc="left", fontsize=9)
     axes[-1, 0].set_xlabel("draw")

@@ -6,10 +6,14 @@ from dataclasses import dataclass, replace
 from importlib import import_module
 from importlib.util import find_spec
 
+import numpy as np
 import pymc as pm
+import xarray as xr
+from numpy.typing import NDArray
 
 from wugless import models
 from wugless.data.counts.counts import Counts
+from wugless.models.core.evaluation import replicates
 from wugless.models.core.example import verbs
 
 CONTROL = "wrong-likelihood"
@@ -21,6 +25,10 @@ class FloorIgnored(models.Paradigms):
 
     def build(self, data: Counts) -> pm.Model:
         return super().build(replace(data, lower=data.count, upper=data.count, floor=1))
+
+    def simulate(self, data: Counts, draws: xr.Dataset, rng: np.random.Generator) -> NDArray:
+        """The data come from the right model."""
+        return replicates(super().build(data), draws, rng)
 
 
 def _examples() -> dict[str, Callable[[], tuple[models.Model, object]]]:

@@ -15,13 +15,13 @@ from scipy import integrate, stats
 from scipy.special import expit, logit, softmax
 
 import wugless as wl
-from wugless.inference.calibration import prior_draw
 from wugless.inference.standard_errors import (
     independent_variance,
     margin,
     outermost,
     shared_variance,
 )
+from wugless.models.core.evaluation import prior_draws
 from wugless.models.loans.population import StemRates, mean_shares
 from wugless.models.rates import contrasts as rate_contrasts
 from wugless.models.regression.population import OVER_NEW, mean_rate
@@ -40,7 +40,7 @@ def by_quadrature(log_odds, sd):
 
 
 def from_the_prior(model, data, seed=1):
-    return prior_draw(model.build(data), np.random.default_rng(seed))
+    return prior_draws(model.build(data), 1, np.random.default_rng(seed))
 
 
 def captions(fit):

@@ -10,7 +10,7 @@ import numpy as np
 import pymc as pm
 import xarray as xr
 from numpy.typing import NDArray
-from pytensor.graph import ancestors, clone_replace
+from pytensor.graph import ancestors, clone_replace, graph_replace
 from pytensor.tensor.random.op import RandomVariable
 
 from wugless.errors import InputError
@@ -59,7 +59,7 @@ def log_probability(model: pm.Model, variable: Tensor) -> Tensor:
     node = variable.owner
     given = node.clone_with_new_inputs(clone_replace(node.inputs, values)).outputs[variable.index]
     density = pm.logp(given, values.get(variable, model.rvs_to_values[variable]))
-    return clone_replace(density, {value: each for each, value in values.items()})
+    return graph_replace(density, {value: each for each, value in values.items()}, strict=False)
 
 
 def pointwise(model: pm.Model) -> Tensor:

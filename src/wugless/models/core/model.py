@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -50,8 +50,9 @@ class Model[Data](ABC):
     auxiliary
         Variables that only re-express others, as z does in effect = sd·z. They are neither
         calibrated nor taken for priors.
-    adaptation
-        nutpie's mass matrix. "low_rank" suits a few dozen parameters that are correlated.
+    correlated
+        Variables, of a few hundred numbers at most, whose posterior is about normal but far from
+        independent. Chains start at their mode, and take steps that suit the curvature there.
     table_draws
         How many draws `table` gets, or None for all.
     """
@@ -60,7 +61,7 @@ class Model[Data](ABC):
 
     default_priors: ClassVar[Mapping[str, str]] = {}
     auxiliary: ClassVar[tuple[str, ...]] = ()
-    adaptation: ClassVar[Literal["diag", "low_rank"]] = "diag"
+    correlated: ClassVar[tuple[str, ...]] = ()
     table_draws: ClassVar[int | None] = 1000
 
     def __post_init__(self) -> None:

@@ -106,7 +106,7 @@ def stacked(
         stacks = {
             each: pt.tensor(dtype=each.dtype, shape=(None, *each.type.shape)) for each in inputs
         }
-        results = vectorize_graph(outputs, stacks)
+        results: Tensor = vectorize_graph(outputs, stacks)
         return list(stacks.values()), [
             pt.atleast_Nd(result, n=output.ndim + 1)
             for result, output in zip(results, outputs, strict=True)

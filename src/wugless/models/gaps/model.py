@@ -85,7 +85,7 @@ class Gaps(Model[Counts]):
     rule: GapRule = field(default_factory=GapRule)
 
     auxiliary: ClassVar = ("group_z",)
-    adaptation: ClassVar = "low_rank"
+    correlated: ClassVar = ("use", "use_slope", "spread", "spread_slope")
     default_priors: ClassVar[Mapping[str, str]] = {
         "use": f"Normal({_USUAL_USE}, 2)",
         "use_slope": "Normal(0, 0.5)",

@@ -24,8 +24,8 @@ from wugless.models.regression.stages import plan
 from wugless.models.regression.transport import Transport, forward
 from wugless.numerics import Floats
 
-_LEAST_ROUNDS = 2
-_MOST_ROUNDS = 10
+_LEAST_ROUNDS = 3
+_MOST_ROUNDS = 15
 _LONGEST_STEP = 3.0  # in η: Newton's method can overshoot on large counts
 _NUDGE = 1e-4
 _ROW_STEPS = 60
@@ -86,7 +86,7 @@ def approximate(
         for _ in range(_EM_STEPS):
             effects, covariances = _expectation_maximisation(transport, sizes, covariances)
         step = matrix @ effects + design.offset - eta
-        if done > _LEAST_ROUNDS and np.abs(step).max() < 1:
+        if done >= _LEAST_ROUNDS and np.abs(step * np.sqrt(1 + weight)).max() < 1:
             break
         eta = eta + step.clip(-_LONGEST_STEP, _LONGEST_STEP)
     return transport, covariances
