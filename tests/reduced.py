@@ -81,7 +81,7 @@ def reduced(monkeypatch, tmp_path):
 
     fix(runner.run, jobs=1, scheduler=None)
     fix(sampling.fit, draws=50, tune=50, chains=2, jobs=1)  # given these, it does not retry
-    fix(wl.calibrate, replicates=10, draws=100)
+    fix(wl.calibrate, replicates=10, draws=100, tune=50)
     fix(wl.simulate.gaps, runs=2, generations=3, tokens=5000)
     fix(wl.simulate.sweep, runs=2, tokens=5000)
     fix(wl.simulate.palatalization, runs=2)

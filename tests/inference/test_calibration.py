@@ -13,6 +13,7 @@ from scipy import stats
 import wugless as wl
 from wugless.inference import calibration
 from wugless.inference.calibration_result import Calibration
+from wugless.inference.sampling import sampler
 from wugless.models.core.evaluation import prior_draws
 from wugless.studies.calibrations import CALIBRATIONS, CONTROL
 
@@ -109,16 +110,16 @@ def test_every_model_takes_back_its_own_replicate(name):
 def test_the_command_resumes_and_catches_the_wrong_likelihood(cli, monkeypatch, tmp_path):
     fits = []
 
-    def interrupted(*arguments, **options):
-        fits.append(options["seed"])
+    def interrupted(model, data):
+        fits.append(data)
         if len(fits) == 4:
             raise KeyboardInterrupt
-        return wl.fit(*arguments, **options | {"tune": 100})
+        return sampler(model, data)
 
     model, data = CALIBRATIONS[CONTROL]()
     few = data.take(slice(None, None, 3)).floored(10)
     monkeypatch.setitem(CALIBRATIONS, CONTROL, lambda: (replace(model, analogy="random"), few))
-    monkeypatch.setattr(calibration, "fit", interrupted)
+    monkeypatch.setattr(calibration, "sampler", interrupted)
     command = ("calibrate", CONTROL, "--replicates", 10, "--draws", 100, "--jobs", 1, "--seed", 1)
     assert cli(*command, "--out", "out").status == 130
     resumed = cli(*command, "--out", "out")

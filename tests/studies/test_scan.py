@@ -83,7 +83,6 @@ def test_a_cell_that_diverges_gets_smaller_steps_unless_the_user_chose_them(monk
         assert not wl.scan_gaps(wl.models.Gaps(), counts, target_accept=0.9).ok
 
 
-@pytest.mark.parametrize("mixture", [True, False])
 def test_whitening_changes_the_density_by_a_constant(rnc):
     spec = wl.models.Gaps()
     plain = posterior_of(spec.build(rnc.take(slice(None, None, 20))))

@@ -7,8 +7,8 @@ is ranked too, since a fit that ignored the data would pass on the parameters al
 (`Model.derived`), for that is what users quote.
 """
 
-import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,10 +19,9 @@ from wugless import runner
 from wugless.errors import InputError
 from wugless.inference import nuts
 from wugless.inference.calibration_result import COVERAGES, DRAWS, LOG_LIKELIHOOD, Calibration
-from wugless.inference.result import Fit
-from wugless.inference.sampling import DiagnosticsWarning, fit
+from wugless.inference.sampling import USUAL, sampler
 from wugless.inference.unused_priors import refuse_unused_priors
-from wugless.models.core.draws import scalars
+from wugless.models.core.draws import r_hat, scalars, stacked
 from wugless.models.core.evaluation import prior_draws
 from wugless.models.core.model import Model
 from wugless.seeds import resolve_seed
@@ -77,8 +76,9 @@ def calibrate(
         raise InputError(f"replicates must be at most {MAX_REPLICATES:,}, not {replicates:,}.")
     if draws < DRAWS:
         raise InputError(f"draws must be at least {DRAWS}, not {draws}.")
-    # A fit would refuse impossible settings too, but a replicate takes that for refused data.
-    nuts.Settings(draws=draws, tune=1 if tune is None else tune, chains=_CHAINS, target_accept=0.9)
+    settings = replace(
+        USUAL, draws=draws, tune=USUAL.tune if tune is None else tune, chains=_CHAINS
+    )
     data = model.prepared(data)
     seed = resolve_seed(seed)
     model = model.resolved(data)
@@ -88,9 +88,7 @@ def calibrate(
     if built.potentials:
         raise InputError("A model with a Potential cannot be simulated from its prior.")
     refuse_unused_priors(model, data)
-    tasks = [
-        runner.Task(_replicate, (model, data, draws, tune), seed, r) for r in range(replicates)
-    ]
+    tasks = [runner.Task(_replicate, (model, data, settings), seed, r) for r in range(replicates)]
     results: list[runner.Result] = []
     progress(0, replicates)
     for result in runner.run(tasks, jobs=jobs, scheduler=scheduler, checkpoint=checkpoint):
@@ -109,7 +107,7 @@ def calibrate(
 
 
 def _replicate(
-    model: Model, data: object, draws: int, tune: int | None, rng: np.random.Generator
+    model: Model, data: object, settings: nuts.Settings, rng: np.random.Generator
 ) -> runner.Result:
     """Data that the model refuses are drawn again, which biases nothing: ranks are uniform given
     any condition on the data alone.
@@ -119,32 +117,37 @@ def _replicate(
         truth = prior_draws(built, 1, rng)
         try:
             replicate = model.with_observed(data, model.simulate(data, truth, rng)[0])
-            with warnings.catch_warnings(action="ignore", category=DiagnosticsWarning):
-                seed = int(rng.integers(2**31))
-                fitted = fit(
-                    model, replicate, seed=seed, draws=draws, tune=tune, chains=_CHAINS, jobs=1
-                )
+            resolved = model.resolved(replicate)
+            sample = sampler(resolved, replicate)
         except InputError as error:
             refusal = error
             continue
-        return {**_compared(truth, fitted, rng), "refused": np.array(refused)}
+        trace = sample(settings, seed=int(rng.integers(2**31)), jobs=1)
+        draws = stacked(trace)
+        posterior = _quantities(resolved, replicate, draws)
+        return {
+            **_compared(_quantities(resolved, replicate, truth), posterior, rng),
+            "divergences": trace["sample_stats"].dataset["diverging"].sum().values,
+            "r_hat": np.array(np.nanmax(r_hat(scalars(draws).to_numpy(), settings.chains))),
+            "refused": np.array(refused),
+        }
     raise refusal
 
 
-def _quantities(fitted: Fit, draws: xr.Dataset) -> pd.DataFrame:
+def _quantities(model: Model, data: object, draws: xr.Dataset) -> pd.DataFrame:
     """Draw × quantity: the parameters, what is derived from them, and the log-likelihood."""
-    model = fitted.model
     parameters = scalars(draws.drop_vars(model.auxiliary, errors="ignore"))
-    derived = pd.DataFrame(model.derived(fitted.data, draws), index=parameters.index)
-    pointwise = model.log_likelihood(fitted.data, draws).reshape(len(parameters), -1)
+    derived = pd.DataFrame(model.derived(data, draws), index=parameters.index)
+    pointwise = model.log_likelihood(data, draws).reshape(len(parameters), -1)
     total = pd.Series(pointwise.sum(axis=1), name=LOG_LIKELIHOOD)
     return pd.concat([parameters, derived, total], axis=1)
 
 
-def _compared(truth: xr.Dataset, fitted: Fit, rng: np.random.Generator) -> runner.Result:
+def _compared(
+    truth: pd.DataFrame, posterior: pd.DataFrame, rng: np.random.Generator
+) -> runner.Result:
     """For each quantity, where its true value lies in the posterior."""
-    posterior = _quantities(fitted, fitted.draws())
-    posterior, true = posterior.align(_quantities(fitted, truth), "inner", axis=1)
+    posterior, true = posterior.align(truth, "inner", axis=1)
     values = posterior.to_numpy(float)
     value = true.to_numpy(float)[0]
     thinned = values[np.linspace(0, len(values), DRAWS, endpoint=False).astype(int)]
@@ -158,8 +161,6 @@ def _compared(truth: xr.Dataset, fitted: Fit, rng: np.random.Generator) -> runne
         "sd": np.where(sd > 1e-12 * abs(value), sd, 0),  # a constant, but for rounding
         "rank": rank,
         "position": (rank + rng.random(len(rank))) / (DRAWS + 1),
-        "divergences": np.array(fitted.diagnosis.divergences),
-        "r_hat": np.array(fitted.diagnosis.table["r_hat"].max()),
     }
     for name, share in COVERAGES.items():
         lower, upper = np.quantile(values, [(1 - share) / 2, (1 + share) / 2], axis=0)

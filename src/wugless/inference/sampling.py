@@ -24,7 +24,7 @@ from wugless.runner import cores
 from wugless.seeds import resolve_seed
 
 _PACKAGES = ("wugless", "pymc", "pytensor", "nutpie", "arviz", "numba", "numpy")
-_USUAL = nuts.Settings(draws=800, tune=250, chains=4, target_accept=0.9)
+USUAL = nuts.Settings(draws=800, tune=250, chains=4, target_accept=0.9)
 _CAREFUL = nuts.Settings(draws=1500, tune=600, chains=4, target_accept=0.97)
 
 
@@ -39,7 +39,7 @@ def fit[Data](
     seed: int | None = None,
     draws: int | None = None,
     tune: int | None = None,
-    chains: int = _USUAL.chains,
+    chains: int = USUAL.chains,
     target_accept: float | None = None,
     jobs: int | None = None,
     progress: bool = False,
@@ -72,7 +72,7 @@ def fit[Data](
     jobs = cores(jobs)
     options: dict[str, Any] = {"draws": draws, "tune": tune, "target_accept": target_accept}
     given = {name: value for name, value in options.items() if value is not None}
-    settings = replace(_USUAL, chains=chains, **given)
+    settings = replace(USUAL, chains=chains, **given)
     data = model.prepared(data)
     seed = resolve_seed(seed)
     model = model.resolved(data)

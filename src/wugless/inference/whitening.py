@@ -19,19 +19,21 @@ _LEAST_CURVATURE = 0.1
 
 def whitened(posterior: Posterior, names: Sequence[str]) -> Posterior:
     """The same posterior, in coordinates where these variables are about standard normal."""
-    at = np.flatnonzero(np.isin(posterior.owners, names))
-    if not len(at):
+    places = np.flatnonzero(np.isin(posterior.owners, names))
+    if not len(places):
         return posterior
+    at = slice(places[0], places[-1] + 1)  # with any that a subclass has put between them
+    size = at.stop - at.start
 
     def loss(values: Floats) -> tuple[float, Floats]:
         position = posterior.start.copy()
         position[at] = values
         value, gradient = posterior.density(position)
-        return (-value, -gradient[at]) if np.isfinite(value) else (np.inf, np.zeros(len(at)))
+        return (-value, -gradient[at]) if np.isfinite(value) else (np.inf, np.zeros(size))
 
     mode = optimize.minimize(loss, posterior.start[at], jac=True, method="L-BFGS-B").x
     _, slope = loss(mode)
-    bends = np.array([loss(mode + step)[1] - slope for step in _NUDGE * np.eye(len(at))]) / _NUDGE
+    bends = np.array([loss(mode + step)[1] - slope for step in _NUDGE * np.eye(size)]) / _NUDGE
     curvatures, axes = np.linalg.eigh((bends + bends.T) / 2)
     root = axes / np.sqrt(np.maximum(abs(curvatures), _LEAST_CURVATURE))
 

@@ -53,10 +53,19 @@ def summarise(samples: Floats, chains: int) -> pd.DataFrame:
     """For sample × quantity: the mean, SD and interval, with ArviZ's ESS and R-hat."""
     table = pd.DataFrame(summary(samples))
     table.insert(1, "sd", samples.std(axis=0, ddof=1))
-    values = np.ascontiguousarray(samples.T).reshape(samples.shape[1], chains, -1)
-    with np.errstate(invalid="ignore", divide="ignore"):  # a constant has no R-hat
-        return table.assign(
-            ess_bulk=az.ess(values, method="bulk"),
-            ess_tail=az.ess(values, method="tail", prob=(0.05, 0.95)),
-            r_hat=az.rhat(values, method="rank"),
-        )
+    values = _by_chain(samples, chains)
+    return table.assign(
+        ess_bulk=az.ess(values, method="bulk"),
+        ess_tail=az.ess(values, method="tail", prob=(0.05, 0.95)),
+        r_hat=r_hat(samples, chains),
+    )
+
+
+def r_hat(samples: Floats, chains: int) -> Floats:
+    """ArviZ's rank-normalised R-hat for sample × quantity. A constant has none."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return az.rhat(_by_chain(samples, chains), method="rank")
+
+
+def _by_chain(samples: Floats, chains: int) -> Floats:
+    return np.ascontiguousarray(samples.T).reshape(samples.shape[1], chains, -1)

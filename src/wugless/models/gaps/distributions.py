@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytensor.tensor as pt
-from pytensor.gradient import disconnected_grad
 from pytensor.tensor.random.op import RandomVariable
 
 from wugless.models.core.ops import Distribution, Indexing, Kernel, Tensor
@@ -74,5 +73,9 @@ class UseOrGap(Distribution):
     ) -> Tensor:
         normal = NormalUse.logp(value, eta, sigma, *listing)
         gap = NormalUse.logp(value, eta + pt.log(depth), sigma, *listing)
-        top = disconnected_grad(pt.maximum(normal, gap))
-        return top + pt.log((1 - rate) * pt.exp(normal - top) + rate * pt.exp(gap - top))
+        # ln((1 − rate)·eⁿᵒʳᵐᵃˡ + rate·eᵍᵃᵖ), relative to the larger so that nothing overflows
+        likelier = gap > normal
+        larger = pt.where(likelier, gap, normal)
+        ratio = pt.exp(pt.where(likelier, normal - gap, gap - normal))
+        weight = pt.where(likelier, rate, 1 - rate)
+        return larger + pt.log(weight + pt.where(likelier, 1 - rate, rate) * ratio)

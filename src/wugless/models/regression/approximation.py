@@ -86,7 +86,8 @@ def approximate(
         for _ in range(_EM_STEPS):
             effects, covariances = _expectation_maximisation(transport, sizes, covariances)
         step = matrix @ effects + design.offset - eta
-        if done >= _LEAST_ROUNDS and np.abs(step * np.sqrt(1 + weight)).max() < 1:
+        # The parabola's slope is off by about weight·step², against a noise of √weight.
+        if done >= _LEAST_ROUNDS and (np.sqrt(weight) * step**2).max() < 1:
             break
         eta = eta + step.clip(-_LONGEST_STEP, _LONGEST_STEP)
     return transport, covariances
