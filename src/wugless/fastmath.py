@@ -83,12 +83,14 @@ def rough_log(x: float) -> float:
 @inline
 def lgamma_digamma(x: float) -> tuple[float, float]:
     """ln Γ(x) and ψ(x) for x > 0, by recurrence up to 10 and then Stirling's series."""
-    product, harmonic = 1.0, 0.0
+    product = 1.0
+    harmonic = 0.0
     while x < 10:
         product *= x
         harmonic += 1 / x
         x += 1
-    log, r = math.log(x), 1 / x
+    log = math.log(x)
+    r = 1 / x
     s = r * r
     lgamma = (x - 0.5) * log - x + 0.5 * math.log(2 * math.pi)
     lgamma += r * (1 / 12 - s * (1 / 360 - s * (1 / 1260 - s * (1 / 1680 - s * (1 / 1188)))))

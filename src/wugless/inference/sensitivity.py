@@ -18,7 +18,9 @@ from wugless.models.core.model import Model
 from wugless.numerics import Floats, batches
 
 THRESHOLD = 0.05
-STEADY, BOTH, WEAK_DATA = "steady", "prior and data both matter", "prior outweighs data"
+STEADY = "steady"
+BOTH = "prior and data both matter"
+WEAK_DATA = "prior outweighs data"
 
 
 def power_scale(model: Model, data: object, draws: xr.Dataset) -> pd.DataFrame:

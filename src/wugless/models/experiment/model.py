@@ -128,7 +128,7 @@ class Experiment(Multilevel[Trials]):
         return experiment_design(data, data, self.item_slopes)
 
     def observe(self, data: Trials, eta: Tensor) -> None:
-        """`eta` holds each trial's log-odds of the suffix, and then each one's of palatalization."""
+        """`eta` holds the trials' log-odds of the suffix, and then those of palatalization."""
         pm.modelcontext(None).add_coord("trial", length=len(data))
         codes = whole_numbers("response_seen", self.codes(data), "trial")
         suffix, palatalization = pt.split(eta, [codes.size] * 2, n_splits=2)

@@ -22,7 +22,7 @@ class _SuffixThenChangeRV(RandomVariable):
 
 
 class SuffixThenChange(Distribution):
-    """0 for another suffix, 1 for the suffix alone and 2 for it with a change, from two log-odds."""
+    """From two log-odds: 0 for another suffix, 1 for the suffix, and 2 for it with a change."""
 
     rv_op = _SuffixThenChangeRV()
 

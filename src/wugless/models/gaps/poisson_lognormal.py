@@ -24,7 +24,10 @@ _NODES, _WEIGHTS = (a[_MIRRORED] for a in np.polynomial.hermite_e.hermegauss(10)
 _LOG_WEIGHTS = np.log(_WEIGHTS / math.sqrt(2 * math.pi)) + _NODES**2 / 2
 _BLOCK = 512  # terms at a time, so that the work arrays stay in the processor's cache
 # The grid is in σ and z = (η − ln floor)/√(σ² + 1/floor). Below it P = 1; above, terms are summed.
-_LOW, _HIGH, _Z_STEP, _SIGMA_STEP = -10.0, 6.0, 0.125, 0.0125
+_LOW = -10.0
+_HIGH = 6.0
+_Z_STEP = 0.125
+_SIGMA_STEP = 0.0125
 
 
 class Terms(NamedTuple):
@@ -63,7 +66,8 @@ def _spline(floor: int) -> Floats:
         step * np.arange(round(width / step) + 1)
         for width, step in ((MAX_SIGMA, _SIGMA_STEP), (_HIGH - _LOW, _Z_STEP))
     ]
-    sigma, z = np.maximum(axes[0], 1e-6), _LOW + axes[1]
+    sigma = np.maximum(axes[0], 1e-6)
+    z = _LOW + axes[1]
     ranges = _spelt_out(np.zeros(len(z), np.int64), np.full(len(z), floor - 1))
     etas = math.log(floor) + np.outer(np.sqrt(sigma**2 + 1 / floor), z)
     grid = np.array(
@@ -71,7 +75,8 @@ def _spline(floor: int) -> Floats:
     )
     for _ in axes:
         at = np.arange(len(grid), dtype=float)
-        knots, end = np.arange(-3.0, len(at) + 3), [(3, np.zeros(grid.shape[1]))]
+        knots = np.arange(-3.0, len(at) + 3)
+        end = [(3, np.zeros(grid.shape[1]))]
         grid = make_interp_spline(at, grid, t=knots, bc_type=(end, end)).c.T
     return np.ascontiguousarray(grid)
 
@@ -79,7 +84,8 @@ def _spline(floor: int) -> Floats:
 def _spelt_out(lower: Ints, upper: Ints) -> list[np.ndarray]:
     """Spell out each range: exactly up to 48, then by the midpoints of bins 1/12 wide."""
     parts: list[tuple[np.ndarray, ...]] = []
-    row, start = np.arange(len(lower)), lower
+    row = np.arange(len(lower))
+    start = lower
     while len(row) or not parts:
         width = np.minimum(np.maximum(start // 12, 3), upper[row] - start + 1)
         exact = width <= 3
@@ -88,7 +94,8 @@ def _spelt_out(lower: Ints, upper: Ints) -> list[np.ndarray]:
         linear = (exact & (width > 1)) / (y + 1)
         parts.append((row, y, log_weight, linear, linear * (width == 3) / (y + 2)))
         more = start + width <= upper[row]
-        row, start = row[more], (start + width)[more]
+        row = row[more]
+        start = (start + width)[more]
     return [np.concatenate(column) for column in zip(*parts, strict=True)]
 
 
@@ -116,18 +123,24 @@ def log_probability(
     z = (eta - math.log(highest)) / width
     gridded = (floor > 0) & (z < _HIGH) & (sigma >= 0) & (sigma < MAX_SIGMA + _SIGMA_STEP)
     rest = np.flatnonzero(~gridded)
-    place, kept, n = np.cumsum(~gridded) - 1, np.empty(len(row), np.int64), 0
+    place = np.cumsum(~gridded) - 1
+    kept = np.empty(len(row), np.int64)
+    n = 0
     for j in range(len(row)):
         kept[n] = j
         n += not gridded[row[j]]
     kept = kept[:n]
-    log_p, d_eta, d_sigma = np.zeros(len(eta)), np.zeros(len(eta)), np.zeros(len(eta))
+    log_p = np.zeros(len(eta))
+    d_eta = np.zeros(len(eta))
+    d_sigma = np.zeros(len(eta))
     sums = _summed(
         eta[rest], sigma[rest], place[row[kept]],
         y[kept], log_weight[kept], linear[kept], square[kept],
     )  # fmt: skip
     for j, at in enumerate(rest):
-        log_p[at], d_eta[at], d_sigma[at] = sums[0][j], sums[1][j], sums[2][j]
+        log_p[at] = sums[0][j]
+        d_eta[at] = sums[1][j]
+        d_sigma[at] = sums[2][j]
     for i in range(len(eta)):
         if gridded[i] and z[i] > _LOW:
             log_p[i], down, across = _read(spline, sigma[i] / _SIGMA_STEP, (z[i] - _LOW) / _Z_STEP)
@@ -139,8 +152,10 @@ def log_probability(
 @inline
 def _read(spline: Floats, row: float, column: float) -> tuple[float, float, float]:
     """The spline's value, and its slopes down and across."""
-    i, j = min(int(row), spline.shape[0] - 4), min(int(column), spline.shape[1] - 4)
-    (a, da), (b, db) = _basis(row - i), _basis(column - j)
+    i = min(int(row), spline.shape[0] - 4)
+    j = min(int(column), spline.shape[1] - 4)
+    a, da = _basis(row - i)
+    b, db = _basis(column - j)
     value = down = across = 0.0
     for k in range(4):
         c = spline[i + k, j], spline[i + k, j + 1], spline[i + k, j + 2], spline[i + k, j + 3]
@@ -172,12 +187,17 @@ def _summed(
     """With u = (t − η)/σ the derivatives are E[u]/σ and (E[u²] − 1)/σ, under the integrand."""
     n = len(eta)
     log_variance = 2 * np.log(sigma)
-    peak, mass, first, second = np.empty((4, len(y)))
+    peak = np.empty(len(y))
+    mass = np.empty(len(y))
+    first = np.empty(len(y))
+    second = np.empty(len(y))
     work = np.empty((11, _BLOCK))
     for start in range(0, len(y), _BLOCK):
         at = slice(start, min(start + _BLOCK, len(y)))
         for j, i in enumerate(row[at]):
-            work[0, j], work[1, j], work[2, j] = eta[i], sigma[i], log_variance[i]
+            work[0, j] = eta[i]
+            work[1, j] = sigma[i]
+            work[2, j] = log_variance[i]
         _integrate(y[at], linear[at], square[at], work, peak[at], mass[at], first[at], second[at])
     top = np.full(n, -np.inf)
     for j in range(len(y)):
@@ -187,7 +207,9 @@ def _summed(
         peak[j] -= top[row[j]]
     for j in range(len(y)):
         peak[j] = exp(peak[j])
-    total, d_eta, d_sigma = np.zeros(n), np.zeros(n), np.zeros(n)
+    total = np.zeros(n)
+    d_eta = np.zeros(n)
+    d_sigma = np.zeros(n)
     for j in range(len(y)):
         total[row[j]] += peak[j] * mass[j]
         d_eta[row[j]] += peak[j] * first[j]
@@ -211,9 +233,18 @@ def _integrate(
     second: Floats,
 ) -> None:
     """The integrand's log height at its mode, and its moments in u relative to that height."""
-    eta, sigma, log_variance = work[0], work[1], work[2]
-    x, v, rate, mode, scale = work[3], work[4], work[5], work[6], work[7]
-    growth, tilt, stretch = work[8], work[9], work[10]
+    # By index: unpacking `work` would hide that its rows are contiguous, and halve the speed.
+    eta = work[0]
+    sigma = work[1]
+    log_variance = work[2]
+    x = work[3]
+    v = work[4]
+    rate = work[5]
+    mode = work[6]
+    scale = work[7]
+    growth = work[8]
+    tilt = work[9]
+    stretch = work[10]
     # At the mode, v = ln(σ²·eᵗ) solves eᵛ + v = x. Short loops let steps overlap in the processor.
     for j in range(len(y)):
         x[j] = log_variance[j] + eta[j] + sigma[j] ** 2 * y[j]
@@ -224,7 +255,8 @@ def _integrate(
             error = e + v[j] - x[j]
             v[j] -= 2 * error * (e + 1) / (2 * (e + 1) ** 2 - error * e)
     for j in range(len(y)):
-        t, e = v[j] - log_variance[j], exp(v[j])
+        t = v[j] - log_variance[j]
+        e = exp(v[j])
         rate[j] = e / sigma[j] ** 2
         mode[j] = (t - eta[j]) / sigma[j]
         scale[j] = 1 / math.sqrt(1 + e)
@@ -232,7 +264,8 @@ def _integrate(
         peak[j] = y[j] * (v[j] - log_variance[j]) - rate[j] - mode[j] ** 2 / 2
     mass[:] = first[:] = second[:] = tilt[:] = stretch[:] = 0
     for q in range(len(_NODES)):
-        node, log_weight = _NODES[q], _LOG_WEIGHTS[q]
+        node = _NODES[q]
+        log_weight = _LOG_WEIGHTS[q]
         if node > 0:
             for j in range(len(y)):
                 growth[j] = short_exp(sigma[j] * scale[j] * node)
@@ -241,7 +274,8 @@ def _integrate(
             power = step * (y[j] * sigma[j] - mode[j] - step / 2) - rate[j] * (growth[j] - 1)
             x[j] = scale[j] * short_exp(power + log_weight)
         for j in range(len(y)):
-            here, u = rate[j] * growth[j], mode[j] + scale[j] * node
+            here = rate[j] * growth[j]
+            u = mode[j] + scale[j] * node
             v[j] = x[j] * (1 + here * (linear[j] + here * square[j]))
             rise = x[j] * here * (linear[j] + 2 * here * square[j])
             x[j] = sigma[j] * (v[j] * (y[j] - here) + rise) - v[j] * u  # the integrand's slope in u
@@ -257,7 +291,8 @@ def _integrate(
     # The nodes move with η and σ. That would not change an exact integral, but it changes this sum,
     # and NUTS stalls on a gradient that is not quite that of its density.
     for j in range(len(y)):
-        share, widening = scale[j] ** 2, mass[j] + stretch[j]
+        share = scale[j] ** 2
+        widening = mass[j] + stretch[j]
         moved = share * (tilt[j] - widening * sigma[j] * (1 - share) / 2)
         first[j] += moved
         second[j] += 2 * mode[j] * moved + share * widening

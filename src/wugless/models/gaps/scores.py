@@ -69,14 +69,16 @@ def score(
     its range would: for a gap only if all the shared tokens are still too few, against one only if
     the cell's own tokens are enough. So shared tokens add no evidence either way.
     """
-    lower, upper = counts.lower[:, cell], counts.upper[:, cell]
+    lower = counts.lower[:, cell]
+    upper = counts.upper[:, cell]
     shared = counts.ambiguous[:, cell] & (upper >= counts.floor)
     _, ratio = evidence(eta, sigma, depth, lower, np.where(shared, lower, upper))
     spread = np.ascontiguousarray(sigma[:, shared])
     _, least = evidence(eta[:, shared], spread, depth, upper[shared], upper[shared])
     ratio[:, shared] = np.minimum(np.maximum(least, 0), ratio[:, shared])
     # Both odds are taken without the rate's own scale, which may be 0.
-    mixture, mean_rate = log_mixture(rate, ratio), rate.mean(axis=0)
+    mixture = log_mixture(rate, ratio)
+    mean_rate = rate.mean(axis=0)
     weight = np.divide(rate, mean_rate, out=np.ones_like(rate), where=mean_rate > 0)
     for_gap = logsumexp(ratio - mixture, axis=0, b=weight)
     against = logsumexp(-mixture, axis=0, b=(1 - rate) / (1 - mean_rate))

@@ -50,7 +50,8 @@ def mirror(
     n = len(target)
     x = np.zeros(n)
     w = centre.copy()
-    terms, error = np.empty(n), np.empty(n)
+    terms = np.empty(n)
+    error = np.empty(n)
     inverse = np.zeros((n, n))
     for b in range(len(starts) - 1):
         block = order[starts[b] : starts[b + 1]]

@@ -156,7 +156,8 @@ class MaxEnt(Model[Tableaux]):
     def map_table(self, data: Tableaux | TableSource) -> pd.DataFrame:
         """Each constraint's `map`, what the data can say of it, and its prior."""
         data = self.prepared(data)
-        table, (mean, sd) = identify(data), self.weight_priors(data)
+        table = identify(data)
+        mean, sd = self.weight_priors(data)
         table.insert(1, "map", self.map(data).to_numpy())
         return table.assign(prior_mean=mean, prior_sd=sd)
 

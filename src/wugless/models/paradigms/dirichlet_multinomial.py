@@ -118,7 +118,8 @@ def _products(alpha: Ints, lower: Ints, width: Ints) -> tuple[Ints, Ints]:
         ranged = width[:, k] > 0
         new, index = _distinct(at[ranged], alpha[ranged, k], lower[ranged, k], width[ranged, k])
         at[ranged] = len(tree) + index
-        tree, length = np.vstack([tree, new]), np.append(length, length[new[:, 0]] + new[:, 3])
+        tree = np.vstack([tree, new])
+        length = np.append(length, length[new[:, 0]] + new[:, 3])
     end = np.cumsum(length)
     return np.column_stack([tree, end - length, end]), at
 
@@ -152,8 +153,13 @@ def log_probability(
 
     ratio = np.empty(len(steps))  # G(M + s)·p(M + s), relative to its first term and to the sum
     for j in range(len(sums)):
-        first, at, base = products[sums[j, 2], 4], sums[j, 3], sums[j, 1] + strength[sums[j, 0]] - 1
-        term, total, harmonic, slope = 1.0, 1.0, 0.0, 0.0
+        first = products[sums[j, 2], 4]
+        at = sums[j, 3]
+        base = sums[j, 1] + strength[sums[j, 0]] - 1
+        term = 1.0
+        total = 1.0
+        harmonic = 0.0
+        slope = 0.0
         for s in range(1, products[sums[j, 2], 5] - first):
             inverse = 1 / (base + s)
             term *= steps[at + s] * inverse
@@ -166,14 +172,17 @@ def log_probability(
         sum_slope[j] = -sum_slope[j] - slope / total
 
     value = constant.copy()
-    cell_weight, sum_weight = cells[:, 2].astype(np.float64), np.zeros(len(sums))
-    seen, odds = np.zeros(len(sums)), np.full(len(sums), -1.0)
+    cell_weight = cells[:, 2].astype(np.float64)
+    sum_weight = np.zeros(len(sums))
+    seen = np.zeros(len(sums))
+    odds = np.full(len(sums), -1.0)
     for k in range(size):
         factor = lexemes[2 + k]
         for i in range(len(value)):
             value[i] += cell_value[np.uint64(factor[i])]  # unsigned: no test for a negative index
     for i in range(len(value)):
-        own, unseen = np.uint64(lexemes[0, i]), lexemes[1, i]
+        own = np.uint64(lexemes[0, i])
+        unseen = lexemes[1, i]
         value[i] += sum_value[own]
         sum_weight[own] += weight[i]
         if weight[i] != 1:
@@ -186,12 +195,15 @@ def log_probability(
             value[i] -= seen[unseen]
             sum_weight[unseen] += weight[i] * odds[unseen]
 
-    slopes, set_slope, c_slope = np.zeros(len(extended)), np.zeros(len(sets)), np.zeros(len(c))
+    slopes = np.zeros(len(extended))
+    set_slope = np.zeros(len(sets))
+    c_slope = np.zeros(len(c))
     for j in range(len(cells)):
         slopes[cells[j, 0]] += cell_weight[j] * cell_slope[j]
     for j in range(len(sums)):
         set_slope[sums[j, 0]] += sum_weight[j] * sum_slope[j]
-        first, at = products[sums[j, 2], 4], sums[j, 3]
+        first = products[sums[j, 2], 4]
+        at = sums[j, 3]
         for s in range(1, products[sums[j, 2], 5] - first):
             c_slope[first + s] += sum_weight[j] * ratio[at] * ratio[at + s]
     _unconvolve(extended, products, c, c_slope, slopes)
@@ -215,16 +227,19 @@ def reweighted(gradient: Floats, alpha: Floats, weight: Floats, *index: np.ndarr
 @kernel
 def _log_rising(a: Floats, pairs: Ints) -> tuple[Floats, Floats]:
     """ln Γ(a + x) − ln Γ(a) and its slope in a, for (index of a, x) in sorted rows."""
-    value, slope = np.empty(len(pairs)), np.empty(len(pairs))
+    value = np.empty(len(pairs))
+    slope = np.empty(len(pairs))
     base = base_slope = 0.0
     for j in range(len(pairs)):
         if j == 0 or pairs[j, 0] != pairs[j - 1, 0]:
             base, base_slope = lgamma_digamma(a[pairs[j, 0]])
         elif pairs[j, 1] == pairs[j - 1, 1]:
-            value[j], slope[j] = value[j - 1], slope[j - 1]
+            value[j] = value[j - 1]
+            slope[j] = slope[j - 1]
             continue
         lgamma, digamma = lgamma_digamma(a[pairs[j, 0]] + pairs[j, 1])
-        value[j], slope[j] = lgamma - base, digamma - base_slope
+        value[j] = lgamma - base
+        slope[j] = digamma - base_slope
     return value, slope
 
 
@@ -235,7 +250,9 @@ def _convolve(alpha: Floats, products: Ints) -> Floats:
     c[0] = 1
     for j in range(1, len(products)):
         parent = c[products[products[j, 0], 4] : products[products[j, 0], 5]]
-        a, lower, g = alpha[products[j, 1]], products[j, 2], 1.0
+        a = alpha[products[j, 1]]
+        lower = products[j, 2]
+        g = 1.0
         for x in range(products[j, 3] + 1):
             target = c[products[j, 4] + x :]
             for s in range(len(parent)):
@@ -250,11 +267,17 @@ def _unconvolve(
 ) -> None:
     """Carry the slopes in c back through the tree, into the gradient in α."""
     for j in range(len(products) - 1, 0, -1):
-        first, end = products[products[j, 0], 4], products[products[j, 0], 5]
-        parent, parent_slope = c[first:end], c_slope[first:end]
-        a, lower, g, harmonic = alpha[products[j, 1]], products[j, 2], 1.0, 0.0
+        first = products[products[j, 0], 4]
+        end = products[products[j, 0], 5]
+        parent = c[first:end]
+        parent_slope = c_slope[first:end]
+        a = alpha[products[j, 1]]
+        lower = products[j, 2]
+        g = 1.0
+        harmonic = 0.0
         for x in range(products[j, 3] + 1):
-            source, total = c_slope[products[j, 4] + x :], 0.0
+            source = c_slope[products[j, 4] + x :]
+            total = 0.0
             for s in range(len(parent)):
                 total += source[s] * parent[s]
                 parent_slope[s] += g * source[s]

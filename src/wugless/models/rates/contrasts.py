@@ -36,7 +36,7 @@ _ROWS = 900  # the most that stand for a table
 _STRATA = 30
 _SORTING_DRAWS = 4
 _LEAST_DRAWS = 800
-_VALUES_AT_ONCE = 400_000
+_MOST_VALUES = 400_000
 _QUANTILES = (0.1, 0.5, 0.9)
 _RATES = ["predictor", "value", "given", "rate", "lower", "upper"]
 _CONTRASTS = [
@@ -79,7 +79,7 @@ class Averages:
     def tables(self, draws: xr.Dataset) -> dict[str, pd.DataFrame]:
         """The tables `rates` and `contrasts`."""
         distinct, _ = self._distinct_rows({})
-        draws = thinned(draws, max(_LEAST_DRAWS, _VALUES_AT_ONCE // len(distinct)))
+        draws = thinned(draws, max(_LEAST_DRAWS, _MOST_VALUES // len(distinct)))
         rates = []
         contrasts = []
         for predictor, given, means in self.comparisons(draws):

@@ -25,7 +25,14 @@ MAX_EFFECTS = 50_000
 class Columns:
     """Predictors, with the name of a prior for each.
 
-    The priors are on standardised coefficients γ. Those of `matrix` are `back`·γ.
+    Parameters
+    ----------
+    names, matrix
+        The predictors' names, and their values as row × predictor.
+    back
+        The priors are on standardised coefficients γ. Those of `matrix` are `back`·γ.
+    priors
+        For each predictor, a key of the model's `default_priors`. For a `Group` it is "sd".
     """
 
     names: Sequence[str]
@@ -35,7 +42,7 @@ class Columns:
 
     @classmethod
     def plain(cls, by_prior: dict[str, pd.DataFrame]) -> Self:
-        """Columns that need no standardising."""
+        """Columns that need no standardising, from a table of predictors for each prior."""
         frame = pd.concat(by_prior.values(), axis=1)
         priors = [name for name, part in by_prior.items() for _ in part.columns]
         return cls(list(frame.columns), frame.to_numpy(float), np.eye(len(priors)), priors)
@@ -54,7 +61,16 @@ class Columns:
 class Group:
     """One term such as (1 + x | subject): an effect for each level and column, all correlated.
 
-    Checks replace the effects of a group that is `redrawn` with new ones from the population.
+    Parameters
+    ----------
+    name
+        The grouping, such as "subject".
+    levels, index
+        The labels of its levels, and each row's place among them.
+    columns
+        The predictors whose effects vary.
+    redrawn
+        Whether checks replace its effects with new ones from the population.
     """
 
     name: str
@@ -111,7 +127,19 @@ class Group:
 
 @dataclass(frozen=True, eq=False)
 class Regressors:
-    """In `draws`, each prior names a variable along `{prior}_term`; `beta` holds β."""
+    """The predictors of a hierarchical regression: η = offset + X·β + Σ Z·u[level].
+
+    In `draws`, each prior names a variable along `{prior}_term`, and `beta` holds β.
+
+    Parameters
+    ----------
+    fixed, groups
+        X, and a `Group` for each Z.
+    offset
+        A number to add to each row's η.
+    notes
+        Sentences for the report, on how the columns were made.
+    """
 
     fixed: Columns
     groups: Sequence[Group]
@@ -132,7 +160,8 @@ class Regressors:
         names: list[str] = []
         for group in self.groups:
             for label in (group.name, group.labels[0], f"{group.labels[0]} {len(names)}"):
-                if (name := "_".join(["by", *re.findall(r"\w+", label)])) not in names:
+                name = "_".join(["by", *re.findall(r"\w+", label)])
+                if name not in names:
                     break
             names.append(name)
         return names

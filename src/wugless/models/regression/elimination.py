@@ -25,20 +25,29 @@ def eliminate(
     """
     values = np.concatenate([[0], *(precision.ravel() for precision in precisions)])
     order = np.concatenate([stage.effects.ravel() for stage in stages])
-    information, pull, parts = information[order][:, order], pull[order], []
+    information = information[order][:, order]
+    pull = pull[order]
+    parts = []
     for effects, slots in reversed(stages):
-        (count, m), first = effects.shape, len(pull) - effects.size
-        own, cross = information[first:, first:], information[first:, :first]
-        own_pull, prior, rotation = pull[first:], values[slots], np.empty(0)
+        count, m = effects.shape
+        first = len(pull) - effects.size
+        own = information[first:, first:]
+        cross = information[first:, :first]
+        own_pull = pull[first:]
+        prior = values[slots]
+        rotation = np.empty(0)
         blocks = _diagonal_blocks(own, m)
         crossed = abs(own).sum() > (1 + 1e-9) * abs(blocks).sum()
         if crossed and count * m <= _MAX_ROTATED:
             own = own.toarray()
             rotation = linalg.eigh(np.einsum("iaja->ij", own.reshape(count, m, count, m)))[1]
             turn = np.kron(rotation, np.eye(m)).T
-            own, cross, own_pull = turn @ own @ turn.T, turn @ cross, turn @ own_pull
+            own = turn @ own @ turn.T
+            cross = turn @ cross
+            own_pull = turn @ own_pull
             blocks = _diagonal_blocks(own, m)
-            cross, full = sparse.csr_array(cross), (own + np.kron(np.eye(count), prior))[None]
+            cross = sparse.csr_array(cross)
+            full = (own + np.kron(np.eye(count), prior))[None]
         else:
             full = blocks + prior
         # Through R⁻¹ twice: with R⁻ᵀR⁻¹, counts of a billion would cancel to noise.
@@ -54,7 +63,8 @@ def eliminate(
     sizes, *arrays, crosses = zip(*reversed(parts), strict=True)
     slots, blocks, rotations, pull = (np.concatenate(each, axis=None) for each in arrays)
     cross = sparse.vstack(crosses, format="csr")
-    starts, columns = cross.indptr.astype(np.uint32), cross.indices.astype(np.uint32)
+    starts = cross.indptr.astype(np.uint32)
+    columns = cross.indices.astype(np.uint32)
     return Transport(
         np.array(sizes), order, slots, blocks, rotations, pull, starts, columns, cross.data
     )

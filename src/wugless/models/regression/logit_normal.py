@@ -20,19 +20,27 @@ def log_logit_normal(successes: Floats, trials: Floats, eta: Floats, sd: Floats)
     result = np.empty(eta.shape)
     for draw in range(eta.shape[0]):
         for row in range(eta.shape[1]):
-            y, n, centre, s = successes[row], trials[row], eta[draw, row], sd[draw, row]
+            y = successes[row]
+            n = trials[row]
+            centre = eta[draw, row]
+            s = sd[draw, row]
             # Newton's method, kept within a bracket of the mode.
-            low, high, mode, curvature = s * (y - n), s * y, 0.0, 1.0
+            low = s * (y - n)
+            high = s * y
+            mode = 0.0
+            curvature = 1.0
             for _ in range(100):
                 _, p = softplus_logistic(centre + s * mode)
-                slope, curvature = s * (y - n * p) - mode, 1 + s * s * n * p * (1 - p)
+                slope = s * (y - n * p) - mode
+                curvature = 1 + s * s * n * p * (1 - p)
                 if slope * slope < 1e-6 * curvature:
                     break
                 low, high = (mode, high) if slope > 0 else (low, mode)
                 mode += min(max(slope / curvature, -2 / s), 2 / s)
                 mode = mode if low < mode < high else (low + high) / 2
             peak = _integrand(y, n, centre, s, mode)
-            width, total = 1 / math.sqrt(curvature), 0.0
+            width = 1 / math.sqrt(curvature)
+            total = 0.0
             for k in range(len(_NODES)):
                 value = _integrand(y, n, centre, s, mode + width * _NODES[k])
                 total += _WEIGHTS[k] * math.exp(value - peak + _NODES[k] ** 2 / 2)

@@ -30,14 +30,20 @@ def plan(information: sparse.csr_array, sizes: Sequence[tuple[int, int]]) -> lis
     groups share their blocks where those stay small, as their spreads trade off with each other.
     """
     p = information.shape[0] - sum(levels * m for levels, m in sizes)
-    level, row, column = [np.arange(p)], [np.zeros(p, int)], [np.zeros(p, int)]
-    groups, at, slot = [], p, 1
+    level = [np.arange(p)]
+    row = [np.zeros(p, int)]
+    column = [np.zeros(p, int)]
+    groups = []
+    at = p
+    slot = 1
     for levels, m in sizes:
         within = np.tile(np.arange(m), levels)
         groups.append(at + np.arange(levels * m))
-        level, column = [*level, groups[-1] - within], [*column, within]
+        level = [*level, groups[-1] - within]
+        column = [*column, within]
         row.append(slot + m * within)
-        at, slot = at + levels * m, slot + m * m
+        at = at + levels * m
+        slot = slot + m * m
     levels_of, rows, columns = map(np.concatenate, (level, row, column))
     links = abs(information) + sparse.csr_array((np.ones(at), (np.arange(at), levels_of)), (at, at))
 
@@ -57,11 +63,13 @@ def plan(information: sparse.csr_array, sizes: Sequence[tuple[int, int]]) -> lis
     while groups:
         effects = groups.pop()
         for k in reversed(range(len(groups))):
-            labels = blocks(joined := np.r_[groups[k], effects])
+            joined = np.r_[groups[k], effects]
+            labels = blocks(joined)
             if np.bincount(labels).max() <= _MAX_NESTED and labels.max() <= blocks(effects).max():
                 effects = joined
                 del groups[k]
-        members, alike = defaultdict(list), defaultdict(list)
+        members = defaultdict(list)
+        alike = defaultdict(list)
         for effect, label in zip(effects, blocks(effects), strict=True):
             members[label].append(effect)
         for block in members.values():

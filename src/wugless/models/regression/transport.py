@@ -57,7 +57,9 @@ def forward(z: Floats, precisions: Floats, *transport: NDArray) -> tuple[Floats,
     with its diagonal inverted. `block`, `slot` and `turn` count through the stages' arrays.
     """
     stages, order, slots, information, rotations, pull, starts, columns, cross = transport
-    x, v, y = np.empty(len(z)), np.empty(len(z)), np.empty(len(z))
+    x = np.empty(len(z))
+    v = np.empty(len(z))
+    y = np.empty(len(z))
     r = np.empty(len(information))
     log_jacobian = np.zeros(len(z))
     product = 1.0
@@ -115,7 +117,8 @@ def backward(
 ) -> tuple[Floats, Floats]:
     """Carry the gradients of the effects and the log Jacobian back to z and the precisions."""
     stages, order, slots, _, rotations, _, starts, columns, cross = transport
-    dx, dz = np.empty(len(v)), np.empty(len(v))
+    dx = np.empty(len(v))
+    dz = np.empty(len(v))
     dprecisions = np.zeros(len(precisions))
     block = len(r)
     slot = len(slots)
