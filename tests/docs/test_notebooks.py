@@ -56,7 +56,8 @@ def test_a_notebook_holds_no_logic_and_uses_public_names(path):
     assert not [node for node in nodes if isinstance(node, LOGIC)]
     imports = {ast.unparse(n) for n in nodes if isinstance(n, ast.Import | ast.ImportFrom)}
     assert all(
-        re.fullmatch(r"import wugless as wl|from wugless\.\w+ import .*", i) for i in imports
+        re.fullmatch(r"import arviz as az|import wugless as wl|from wugless\.\w+ import .*", i)
+        for i in imports
     )
     for package, name in re.findall(r"\bwl\.(\w+)\.(\w+)", code):
         assert name in getattr(wl, package).__all__

@@ -150,7 +150,7 @@ def test_the_pymc_model_draws_and_scores_frequencies():
     logp = pm.logp(pooled["frequency"], value).eval(
         {pooled["weight"]: weights}, mode="FAST_COMPILE"
     )
-    assert logp == pytest.approx(sum(slow_log_likelihood(data, weights)))
+    assert logp == pytest.approx(slow_log_likelihood(data, weights))
 
 
 def test_intervals_cover_weights_drawn_from_the_prior():

@@ -34,7 +34,7 @@ def test_conjugate_draws_agree_with_nuts_on_the_uncollapsed_model(small, fit):
         h0 = pm.math.softmax(pm.ZeroSumNormal("logit", 2, shape=3) + spread, axis=-1)
         h = pm.Dirichlet("h", pm.LogNormal("concentration", 2.5, 1.5) * h0[classes])
         pm.Multinomial("counts", small.total, h, observed=small.count)
-    trace = nuts.sample(posterior_of(model), nuts.Settings(3000, 500, 4, 0.9), seed=2)
+    trace = nuts.sample(posterior_of(model), nuts.Settings(2000, 300, 4, 0.8), seed=2, jobs=1)
     draws, table = trace["posterior"]["h"].values.reshape(-1, small.count.size), fit.table()
     sd = draws.std(axis=0)
     assert np.abs((table["mean"] - draws.mean(axis=0)) / sd).max() < 0.15

@@ -206,3 +206,11 @@ def test_a_subclass_that_adds_a_term_is_sampled_as_well_and_as_fast():
     assert "leave out patience and gain" in wl.report.of_fit(child).html()
     with pytest.raises(wl.InputError, match="would leave out"):
         child.predict(trials.head())
+
+
+def test_a_subclass_that_intervenes_keeps_its_parents_coordinates_where_it_can():
+    trials = pd.DataFrame({"y": [0, 1, 1, 0, 1, 1], "x": [1, 2, 4, 3, 5, 1], "g": list("aabbcc")})
+    spec = wl.models.Rates("y ~ x + (1 | g)")
+    data = spec.prepared(trials)
+    assert spec.coordinates(data, pm.do(spec.build(data), {"sd": np.ones(1)})) is not None
+    assert spec.coordinates(data, pm.do(spec.build(data), {"slope": np.ones(1)})) is None

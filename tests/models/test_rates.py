@@ -137,3 +137,10 @@ def test_bad_input_is_refused_with_its_cause(cli, tmp_path, formula, cause):
     (tmp_path / "t.csv").write_text("y,k,n,one,typo\n0,1,2,1,1\n1,3,2,1,2\n1,0,2,1,3x\n")
     result = cli("rates", "t.csv", "--formula", formula)
     assert result.status == 2 and cause in result.err
+
+
+def test_counts_past_32_bits_are_kept_whole():
+    spec = wl.models.Rates("cbind(yes, no) ~ 1")
+    fit = wl.fit(spec, pd.DataFrame({"yes": [6e9, 6e9], "no": [2e9, 2e9]}), seed=1)
+    assert fit.table()["mean"][0] == pytest.approx(np.log(3), abs=1e-4)
+    assert (fit.to_arviz()["posterior_predictive"]["successes"] > 5.9e9).all()

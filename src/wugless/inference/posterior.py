@@ -1,5 +1,6 @@
 """A `pm.Model`'s log density and its gradient, as a function of the one vector that NUTS moves."""
 
+import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -14,8 +15,10 @@ import xarray as xr
 from numpy.typing import NDArray
 from pymc.initial_point import make_initial_point_expression
 from pytensor.compile import Mode
-from pytensor.graph import clone_replace, rewrite_graph
+from pytensor.graph import FunctionGraph, clone_replace, rewrite_graph
 from pytensor.link.numba import NumbaLinker
+from pytensor.link.numba.cache import compile_numba_function_src
+from pytensor.link.numba.dispatch.basic import numba_funcify_and_cache_key
 
 from wugless.errors import InputError
 from wugless.models.core.coordinates import Coordinates
@@ -28,9 +31,19 @@ from wugless.numerics import Floats
 class _Threaded(NumbaLinker):
     """Its code lets go of Python's lock, so that chains can run side by side."""
 
+    def fgraph_convert(self, fgraph: FunctionGraph, **options: Any) -> tuple:  # type: ignore[override]
+        return numba_funcify_and_cache_key(fgraph, **options)
+
     def jit_compile(self, fn_and_cache: Any) -> Callable:
+        """The graph's own function goes in PyTensor's cache. A wrapper would be compiled twice."""
         function, key = fn_and_cache
-        return numba.njit(function.py_func, nogil=True, cache=key is not None)
+        plain = function.py_func
+        if key is None or not pytensor.config.numba__cache:
+            return numba.njit(plain, nogil=True)
+        filed = compile_numba_function_src(
+            inspect.getsource(plain), plain.__name__, plain.__globals__, cache_key=f"{key}_threaded"
+        )
+        return numba.njit(filed, nogil=True, cache=True)
 
 
 _MODE = Mode(_Threaded(), pytensor.compile.get_mode("NUMBA").provided_optimizer)

@@ -22,6 +22,7 @@ from wugless.inference.standard_errors import (
     shared_variance,
 )
 from wugless.models.core.evaluation import prior_draws
+from wugless.models.loans import design as loan_design
 from wugless.models.loans.population import StemRates, mean_shares
 from wugless.models.rates import contrasts as rate_contrasts
 from wugless.models.regression.population import OVER_NEW, mean_rate
@@ -166,7 +167,7 @@ def test_loan_rates_are_those_of_simulated_new_stems():
     design = model.design(data)
     many = xr.concat([draw] * 500, "sample").isel(sample=np.tile(range(500), 10))
     own = design.predictor(many["beta"].values, design.effects(many, np.random.default_rng(1)))
-    use, palatalization = wl.models.loan_design.choice_and_palatalization(data, own)
+    use, palatalization = loan_design.choice_and_palatalization(data, own)
     rates = StemRates.of(data, design, draw).rates
     np.testing.assert_allclose(rates["use"][0], use.mean(axis=0), atol=0.03)
     np.testing.assert_allclose(rates["failure"][0], 1 - palatalization.mean(axis=0), atol=0.03)

@@ -1,7 +1,7 @@
 """What every model supplies. Only `build` has no default."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 from weakref import WeakKeyDictionary
@@ -137,7 +137,7 @@ class Model[Data](ABC):
 
     def built(self, data: Data, *, afresh: bool = False) -> pm.Model:
         """The result of `build`, kept for as long as `data` is, if that is a table of ours."""
-        if not hasattr(data, "to_dataset"):
+        if not (hasattr(data, "to_dataset") and isinstance(data, Hashable)):
             return self.build(data)
         if afresh or data not in _BUILT or _BUILT[data][0] != self:
             _BUILT[data] = (self, self.build(data))

@@ -122,6 +122,11 @@ class Distribution(pm.Distribution):
         return super().dist(list(map(pt.as_tensor, parameters)), **options)
 
 
-def whole_numbers(name: str, values: NDArray, dims: str | tuple[str, ...] | None = None) -> Tensor:
-    """Add counts or indices to the open model as `pm.Data`, which by itself keeps only 32 bits."""
-    return pm.Data(name, values.astype(float), dims=dims).astype("int64")
+def count_data(name: str, values: NDArray, dims: str | tuple[str, ...] | None = None) -> Tensor:
+    """Add counts to the open model as `pm.Data` of floats. PyMC cuts integers to 32 bits."""
+    return pm.Data(name, values.astype(float), dims=dims)
+
+
+def whole_numbers(name: str, values: NDArray, dims: str | None = None) -> Tensor:
+    """`count_data` as 64-bit integers. They would be cut again if they were given as observed."""
+    return count_data(name, values, dims).astype("int64")

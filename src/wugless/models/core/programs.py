@@ -50,6 +50,7 @@ class _Program(NamedTuple):
 _recent: deque[_Program] = deque(maxlen=24)
 
 
+@pytensor.config.change_flags(cxx="")  # a part that NumPy evaluates must not wait for C
 def compiled(
     purpose: str,
     key: Sequence[Variable],

@@ -17,7 +17,8 @@ type Places = NDArray[np.uint32]  # unsigned, so that numba need not test for a 
 def times(name: str, matrix: sparse.csr_array, vector: Tensor) -> Tensor:
     """`matrix` @ `vector`. The matrix is added to the open model, as `pm.Data` under this name."""
     filled = np.bincount(matrix.indices, minlength=matrix.shape[1]) / matrix.shape[0]
-    is_dense = filled >= min(_DENSE, filled.max())
+    is_dense = filled >= _DENSE
+    is_dense[filled.argmax()] = True  # BLAS needs a column
     rest = sparse.csr_array(matrix.multiply(~is_dense))
     rest.eliminate_zeros()
     dense = pm.Data(f"{name}_dense", np.ascontiguousarray(matrix[:, is_dense].toarray().T))

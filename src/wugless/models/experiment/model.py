@@ -19,7 +19,7 @@ from wugless.errors import InputError, unknown
 from wugless.models.core.draws import summary, thinned
 from wugless.models.core.fitted import Fitted
 from wugless.models.core.model import Statistics
-from wugless.models.core.ops import Tensor, whole_numbers
+from wugless.models.core.ops import Tensor, count_data
 from wugless.models.experiment import statistics as experiment_statistics
 from wugless.models.experiment import tables as experiment_effects
 from wugless.models.experiment.design import experiment_design, population
@@ -130,7 +130,7 @@ class Experiment(Multilevel[Trials]):
     def observe(self, data: Trials, eta: Tensor) -> None:
         """`eta` holds the trials' log-odds of the suffix, and then those of palatalization."""
         pm.modelcontext(None).add_coord("trial", length=len(data))
-        codes = whole_numbers("response_seen", self.codes(data), "trial")
+        codes = count_data("response_seen", self.codes(data), "trial")
         suffix, palatalization = pt.split(eta, [codes.size] * 2, n_splits=2)
         SuffixThenChange("response", suffix, palatalization, observed=codes, dims="trial")
 

@@ -23,7 +23,7 @@ from wugless.models.core.draws import by_label
 from wugless.models.core.evaluation import arguments, values_of
 from wugless.models.core.fitted import Fitted
 from wugless.models.core.model import Model, Statistics
-from wugless.models.core.ops import Tensor, whole_numbers
+from wugless.models.core.ops import Tensor, count_data, whole_numbers
 from wugless.models.gaps.attributes import as_labels, column_of
 from wugless.models.gaps.distributions import NormalUse, UseOrGap
 from wugless.models.gaps.lexemes import Lexemes, all_predictors, new_predictors
@@ -166,7 +166,7 @@ class Gaps(Model[Counts]):
             sigma = MAX_SIGMA * pm.math.sigmoid(
                 self._linear("spread", shares, "spread_predictor", lexemes)
             )
-            seen = whole_numbers("count_seen", counts.count[:, lexemes.cell], "lexeme")
+            seen = count_data("count_seen", counts.count[:, lexemes.cell], "lexeme")
             listing = [
                 whole_numbers("lower", counts.lower[:, lexemes.cell], "lexeme"),
                 whole_numbers("upper", counts.upper[:, lexemes.cell], "lexeme"),

@@ -17,7 +17,7 @@ from wugless.errors import InputError
 from wugless.models.core.draws import thinned
 from wugless.models.core.fitted import Fitted
 from wugless.models.core.model import Statistics
-from wugless.models.core.ops import Tensor, whole_numbers
+from wugless.models.core.ops import Tensor, count_data, whole_numbers
 from wugless.models.loans import statistics as loan_tests
 from wugless.models.loans import tables as loan_tables
 from wugless.models.loans.censored_poisson import CensoredPoisson
@@ -102,6 +102,9 @@ class Loans(Multilevel[LoanCounts]):
     def regressors(self, data: LoanCounts) -> Regressors:
         return loan_design(data, self.prediction, data)
 
+    def parts(self, data: LoanCounts) -> list[slice]:
+        return [slice(len(data)), slice(len(data), None)]
+
     def observe(self, data: LoanCounts, eta: Tensor) -> None:
         """`eta` holds each word's ln μ, and then logit p for each word that alternates."""
         forms = self.observed(data)
@@ -117,7 +120,7 @@ class Loans(Multilevel[LoanCounts]):
             "count",
             log_size + log_share,
             whole_numbers("floor", forms["floor"].values, "form"),
-            observed=whole_numbers("count_seen", forms["observed"].values, "form"),
+            observed=count_data("count_seen", forms["observed"].values, "form"),
             dims="form",
         )
 

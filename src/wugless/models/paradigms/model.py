@@ -26,7 +26,7 @@ from wugless.models.core.count_checks import gap_statistics
 from wugless.models.core.draws import by_label
 from wugless.models.core.fitted import Fitted
 from wugless.models.core.model import Model, Statistics
-from wugless.models.core.ops import Tensor, whole_numbers
+from wugless.models.core.ops import Tensor, count_data
 from wugless.models.core.transforms import PooledZeroSum
 from wugless.models.paradigms.conjugate import Conjugate
 from wugless.models.paradigms.dirichlet_multinomial import (
@@ -136,7 +136,7 @@ class Paradigms(Model[Counts]):
                 alpha,
                 pm.Data("lexeme_class", classes[rows], dims="lexeme"),
                 *listing(fitted, data),
-                observed=whole_numbers("counts_seen", seen(fitted), ("lexeme", "cell")),
+                observed=count_data("counts_seen", seen(fitted), ("lexeme", "cell")),
                 dims=("lexeme", "cell"),
             )
         return model

@@ -18,7 +18,7 @@ from wugless.models.core.draws import summary
 from wugless.models.core.evaluation import arguments, evaluated
 from wugless.models.core.fitted import Fitted
 from wugless.models.core.model import Statistics
-from wugless.models.core.ops import Tensor, whole_numbers
+from wugless.models.core.ops import Tensor, count_data, whole_numbers
 from wugless.models.formulas import matrices, reading
 from wugless.models.formulas.format_1 import migrated
 from wugless.models.formulas.response import response
@@ -106,7 +106,7 @@ class Rates(Multilevel[Observations]):
             "successes",
             whole_numbers("trials", trials, "row"),
             eta,
-            observed=whole_numbers("successes_seen", successes, "row"),
+            observed=count_data("successes_seen", successes, "row"),
             dims="row",
         )
 

@@ -38,8 +38,11 @@ _EM_DRAWS = 3
 type Parabola = Callable[[Floats], tuple[Floats, Floats]]
 
 
-def parabola_of(model: pm.Model, predictor: Tensor) -> Parabola:
-    """How the model's likelihood depends on `predictor`, with other variables at their centres."""
+def parabola_of(model: pm.Model, predictor: Tensor, parts: Sequence[slice]) -> Parabola:
+    """How the model's likelihood depends on `predictor`, with other variables at their centres.
+
+    The rows of each of its `parts` are nudged together, so they must share no observation.
+    """
     eta = predictor.type()
     centres = make_initial_point_expression(
         free_rvs=model.free_RVs, rvs_to_transforms={}, initval_strategies={}
@@ -51,8 +54,13 @@ def parabola_of(model: pm.Model, predictor: Tensor) -> Parabola:
 
     def parabola(at: Floats) -> tuple[Floats, Floats]:
         [slope] = function(at, *arrays)
-        [beside] = function(at + _NUDGE, *arrays)
-        return slope, np.maximum(slope - beside, 0) / _NUDGE
+        weight = np.empty(len(at))
+        for rows in parts:
+            nudged = at.copy()
+            nudged[rows] += _NUDGE
+            [beside] = function(nudged, *arrays)
+            weight[rows] = np.maximum(slope - beside, 0)[rows] / _NUDGE
+        return slope, weight
 
     return parabola
 

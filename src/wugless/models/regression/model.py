@@ -83,6 +83,10 @@ class Multilevel[Data](Model[Data]):
     def observe(self, data: Data, eta: Tensor) -> None:
         """Add the observed variable to the open `pm.Model`, given each row's linear predictor."""
 
+    def parts(self, data: Data) -> list[slice]:
+        """Runs of rows, within each of which no two rows bear on the same observation."""
+        return [slice(None)]
+
     def design(self, data: Data) -> Regressors:
         """The `regressors`, which are kept for as long as `data` is."""
         if data not in _DESIGNS or _DESIGNS[data][0] != self:
@@ -140,7 +144,8 @@ class Multilevel[Data](Model[Data]):
         priors = [self.prior_of(name) for name in design.fixed.priors]
         means = np.array([prior.keywords.get("mu", 0.0) for prior in priors])
         widths = np.array([prior.parameters[-1] for prior in priors])
-        transport, covariances = approximate(design, parabola_of(model, *predictors), means, widths)
+        parabola = parabola_of(model, predictors[0], self.parts(data))
+        transport, covariances = approximate(design, parabola, means, widths)
         if "sd" in free:
             model["sd"].tag.start = np.sqrt(np.concatenate(list(map(np.diag, covariances))))
 

@@ -18,7 +18,7 @@ from wugless.learners.marginal import LAPSE_PRIOR, TEMPERATURE_PRIOR
 from wugless.models.core.draws import summary, thinned
 from wugless.models.core.evaluation import arguments, evaluated, pointwise, values_of
 from wugless.models.core.model import Model, Statistics
-from wugless.models.core.ops import whole_numbers
+from wugless.models.core.ops import count_data
 from wugless.models.responding.choice import Cells, Choice
 from wugless.models.responding.new_subject import new_subject
 from wugless.numerics import Floats, batches
@@ -88,7 +88,7 @@ class Responding(Model[Forecast]):
             chances = (1 - lapse) * weights / weights.sum(axis=1, keepdims=True) + lapse / x.shape[
                 1
             ]
-            chosen = whole_numbers("response_seen", data.chosen, "trial")
+            chosen = count_data("response_seen", data.chosen, "trial")
             Choice("response", chances, cell, observed=chosen, dims="trial")
         return model
 
