@@ -30,9 +30,9 @@ _LONGEST_STEP = 3.0  # in η: Newton's method can overshoot on large counts
 _NUDGE = 1e-4
 _ROW_STEPS = 60
 _ROW_VARIANCE = 4.0  # holds back the η of a row with no successes, or no failures
-_FIRST_VARIANCE = 0.5
-_EM_STEPS = 8
-_EM_DRAWS = 3
+_FIRST_VARIANCE = 1.0
+_EM_STEPS = 30
+_EM_DRAWS = 2
 
 # From η, the log-likelihood's slope in each row's η, and the information about it.
 type Parabola = Callable[[Floats], tuple[Floats, Floats]]
@@ -121,7 +121,8 @@ def _expectation_maximisation(
     One more level, with the first variance, keeps a covariance from collapsing.
     """
     precisions = np.concatenate([[0], *map(np.linalg.inv, covariances)], axis=None)
-    noise = np.random.default_rng(0).standard_normal((_EM_DRAWS, len(transport.pull)))
+    # Signs have exactly the variance of normal draws, so a few will do.
+    noise = np.random.default_rng(0).choice([-1.0, 1.0], (_EM_DRAWS, len(transport.pull)))
     draws = np.array([forward(z, precisions, *transport)[0] for z in (*noise, *-noise)])
     first = draws.shape[1] - sum(levels * columns for levels, columns in sizes)
     updated = []
