@@ -14,7 +14,11 @@ from wugless.kernel_sources import fingerprint
 
 # No reassociation, which would undo the rounding trick in `_reduce`.
 inline = numba.njit(inline="always", fastmath={"contract"}, error_model="numpy")
-_cached = numba.njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")
+# A call that was not inlined would go to whichever copy was loaded first, and copies round
+# differently. The draws from a seed would then depend on what was in the cache.
+_cached = numba.njit(
+    cache=True, nogil=True, forceinline=True, fastmath={"contract"}, error_model="numpy"
+)
 
 
 def kernel(function: Callable[..., Any]) -> Any:

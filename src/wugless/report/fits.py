@@ -137,12 +137,12 @@ def _check_figure(checks: list[Check], simulated: bool) -> Figure:
 
 def _traces(fit: Fit) -> Plot:
     """ArviZ's trace plot of the parameters that mixed worst."""
-    table = fit.diagnosis.table
-    worst = table["ess_bulk"].fillna(0).nsmallest(_TRACES).index
-    values = fit.by_chain(scalars(fit.draws()).iloc[:, worst].to_numpy())
-    names = table["parameter"][worst].to_numpy()
+    ess = fit.diagnosis.table.fillna(0).groupby("parameter")["ess_bulk"].min()
+    names = ess.nsmallest(_TRACES).index.to_numpy()
+    draws = scalars(fit.draws())
+    values = fit.by_chain(draws.loc[:, ~draws.columns.duplicated()][names].to_numpy())
     figure, axes = panels(
-        len(worst), height=0.5 + 1.1 * len(worst), simulated=fit.simulated, squeeze=False
+        len(names), height=0.5 + 1.1 * len(names), simulated=fit.simulated, squeeze=False
     )
     tree = fit.idata.filter(lambda group: group.name == "sample_stats")
     tree["posterior"] = values.assign_coords(observation=names).to_dataset(name="x")
