@@ -9,8 +9,10 @@ from scipy import integrate, special, stats
 
 import wugless as wl
 from wugless.inference.posterior import posterior_of
+from wugless.models.core.evaluation import prior_draws
 from wugless.models.loans.censored_poisson import log_under
 from wugless.models.regression.logit_normal import log_logit_normal
+from wugless.studies.calibrations import CALIBRATIONS
 
 
 def rates():
@@ -153,3 +155,15 @@ def test_the_mode_is_found_with_counts_from_none_to_a_hundred_billion(seed):
     posterior = posterior_of(built, coordinates)
     _, gradient = posterior.density(posterior.start)
     assert np.abs(gradient[-len(coordinates.start) :]).max() < 1  # in posterior SDs
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_spreads_stay_in_bounds_where_the_likelihood_is_not_concave(seed):
+    """Counts simulated from the prior have words that are common in one form and unlisted."""
+    model, sheet = CALIBRATIONS["loans"]()
+    data, rng = model.prepared(sheet), np.random.default_rng([1, seed])
+    truth = prior_draws(model.build(data), 1, rng)
+    data = model.with_observed(data, model.simulate(data, truth, rng)[0])
+    built = model.build(data)
+    model.coordinates(data, built)
+    assert built["sd"].tag.start.max() < 20

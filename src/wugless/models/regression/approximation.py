@@ -27,6 +27,7 @@ from wugless.numerics import Floats
 _LEAST_ROUNDS = 3
 _MOST_ROUNDS = 15
 _LONGEST_STEP = 3.0  # in η: Newton's method can overshoot on large counts
+_FARTHEST_PEAK = 10.0  # from η: a row with a slope and no curvature would pull without end
 _NUDGE = 1e-4
 _ROW_STEPS = 60
 _ROW_VARIANCE = 4.0  # holds back the η of a row with no successes, or no failures
@@ -59,8 +60,8 @@ def parabola_of(model: pm.Model, predictor: Tensor, parts: Sequence[slice]) -> P
             nudged = at.copy()
             nudged[rows] += _NUDGE
             [beside] = function(nudged, *arrays)
-            weight[rows] = np.maximum(slope - beside, 0)[rows] / _NUDGE
-        return slope, weight
+            weight[rows] = (slope - beside)[rows] / _NUDGE
+        return slope, np.maximum(weight, abs(slope) / _FARTHEST_PEAK)
 
     return parabola
 
