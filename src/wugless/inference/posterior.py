@@ -121,7 +121,7 @@ def posterior_of(model: pm.Model, coordinates: Coordinates | None = None) -> Pos
     find_starts, given = compiled("start", starts, lambda: ([], starts))
     firsts = find_starts(*given)
     owners = np.repeat([*(variable.name for variable in own), ""], list(map(np.size, firsts)))
-    evaluate = partial(_evaluate, function.vm.jit_fn, arrays)  # type: ignore[attr-defined]
+    evaluate = partial(_evaluate, function.vm.jit_fn, arrays)
     return Posterior(model, evaluate, variables, np.concatenate(firsts, axis=None), owners)
 
 
