@@ -1,7 +1,7 @@
 """A dense mass matrix for some variables, from the curvature of the posterior at their mode.
 
-nutpie's own low-rank adaptation must first find that curvature by tuning. On the way, chains of a
-mixture can jump to a far less probable mode, and stay there.
+nutpie's own low-rank adaptation must first find that curvature by tuning. On the gap model, it
+was no faster.
 """
 
 from collections.abc import Sequence

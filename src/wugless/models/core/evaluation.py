@@ -81,6 +81,12 @@ def values_of(model: pm.Model, outputs: Sequence[Tensor], draws: xr.Dataset) -> 
     return [np.concatenate(parts) for parts in zip(*evaluated(model, outputs, draws), strict=True)]
 
 
+def rows_of(model: pm.Model, output: Tensor, draws: xr.Dataset, rows: slice) -> NDArray:
+    """Draw × row, for some `rows` of one expression. They are copied, so each batch is freed."""
+    parts = evaluated(model, [output], draws)
+    return np.concatenate([values[:, rows].copy() for [values] in parts])
+
+
 def replicates(model: pm.Model, draws: xr.Dataset, rng: np.random.Generator) -> NDArray:
     """New values of the observed variable, one set for each draw."""
     observed = model.observed_RVs[0]

@@ -181,8 +181,7 @@ class Model[Data](ABC):
     def log_likelihood(self, data: Data, draws: xr.Dataset, rows: slice = slice(None)) -> Floats:
         """Draw × observation, for these `rows` of the observed values."""
         model = self.built(data)
-        parts = evaluation.evaluated(model, [evaluation.pointwise(model)], draws)
-        return np.concatenate([values[:, rows].copy() for [values] in parts])
+        return evaluation.rows_of(model, evaluation.pointwise(model), draws, rows)
 
     def latent(self, data: Data, draws: xr.Dataset, rng: np.random.Generator) -> xr.Dataset:
         """Draws of what `build` integrates out."""

@@ -1,4 +1,4 @@
-"""The product of a matrix of data, mostly zeros, with a vector of parameters."""
+"""Matrices of data that are mostly zeros, and their product with a vector of parameters."""
 
 import numpy as np
 import pymc as pm
@@ -12,6 +12,11 @@ from wugless.numerics import Floats
 _DENSE = 0.2  # a column with more nonzeros than this is faster dense
 
 type Places = NDArray[np.uint32]  # unsigned, so that numba need not test for a negative index
+
+
+def membership(codes: NDArray) -> sparse.csr_array:
+    """Row × group: 1 in the group that `codes` gives the row. A product with it sums by group."""
+    return sparse.csr_array((np.ones(len(codes)), (np.arange(len(codes)), codes)))
 
 
 def times(name: str, matrix: sparse.csr_array, vector: Tensor) -> Tensor:

@@ -69,7 +69,7 @@ class Gaps(Model[Counts]):
     rule
         The paper's definition of a gap, which is reported alongside.
     priors
-        As for `Model`. Each parameter above has one.
+        As for `Model`. Their names are those of `default_priors`.
 
     References
     ----------

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from scipy.special import expit, logit
 
 from wugless.data.experiments.loans import LoanCounts
 from wugless.errors import InputError, unknown
+from wugless.models.core.sparse import membership
 from wugless.models.regression.design import Columns, Group, Regressors
 from wugless.numerics import Floats
 
@@ -92,8 +92,7 @@ def choice_and_palatalization(data: LoanCounts, eta: Floats) -> tuple[Floats, Fl
 def class_totals(data: LoanCounts, values: Floats) -> Floats:
     """For each word, the sum of `values` over its stem's words of the same class."""
     codes = data.words.groupby(["stem", "word_class"]).ngroup().to_numpy()
-    members = sparse.csr_array((np.ones(len(codes)), (np.arange(len(codes)), codes)))
-    return (values @ members)[..., codes]
+    return (values @ membership(codes))[..., codes]
 
 
 def _rows(data: LoanCounts, fitted: LoanCounts) -> pd.DataFrame:

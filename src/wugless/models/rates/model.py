@@ -15,7 +15,7 @@ from wugless.data.tables.observations import Observations
 from wugless.data.tables.table import TableSource
 from wugless.errors import InputError, unknown
 from wugless.models.core.draws import summary
-from wugless.models.core.evaluation import arguments, evaluated
+from wugless.models.core.evaluation import arguments, rows_of
 from wugless.models.core.fitted import Fitted
 from wugless.models.core.model import Statistics
 from wugless.models.core.ops import Tensor, count_data, whole_numbers
@@ -142,8 +142,7 @@ class Rates(Multilevel[Observations]):
                 axis=2
             )
         _, log_odds = arguments(model)
-        parts = evaluated(model, [log_odds], design.with_effects(draws, effects))
-        eta = np.concatenate([values[:, rows].copy() for [values] in parts])
+        eta = rows_of(model, log_odds, design.with_effects(draws, effects), rows)
         successes, trials = (values[rows] for values in self.response(data)[:2])
         orders = gammaln(trials + 1) - gammaln(successes + 1) - gammaln(trials - successes + 1)
         return orders + log_logit_normal(successes, trials, eta, np.sqrt(variance))

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 from numpy.typing import NDArray
-from scipy import sparse
 
 from wugless.data.tables.observations import Observations
 from wugless.models.core.draws import summary
 from wugless.models.core.model import Statistics
+from wugless.models.core.sparse import membership
 from wugless.models.formulas.expressions import columns_in
 from wugless.models.formulas.syntax import Formula
 from wugless.models.regression.design import Regressors
@@ -61,7 +61,7 @@ def checks(
 
 
 def _shares(values: NDArray, trials: Floats, codes: NDArray) -> Floats:
-    members = sparse.csr_array((np.ones(len(codes)), (np.arange(len(codes)), codes)))
+    members = membership(codes)
     return values @ members / np.maximum(trials @ members, 1)
 
 

@@ -104,7 +104,7 @@ def _log_volume(root: Tensor, back: Tensor) -> Tensor:
 
 @kernel
 def _lower_inverse(root: Floats) -> Floats:
-    """By substitution. LAPACK's would take longer to compile than the rest of the model."""
+    """By substitution, so that no call to LAPACK has to be compiled."""
     result = np.eye(len(root))
     for row in range(len(root)):
         for column in range(row + 1):

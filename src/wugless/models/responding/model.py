@@ -9,7 +9,6 @@ import pymc as pm
 import pytensor.tensor as pt
 import xarray as xr
 from numpy.typing import NDArray
-from scipy import sparse
 
 from wugless.data.experiments.forecast import Forecast
 from wugless.errors import InputError, unknown
@@ -19,6 +18,7 @@ from wugless.models.core.draws import summary, thinned
 from wugless.models.core.evaluation import arguments, evaluated, pointwise, values_of
 from wugless.models.core.model import Model, Statistics
 from wugless.models.core.ops import count_data
+from wugless.models.core.sparse import membership
 from wugless.models.responding.choice import Cells, Choice
 from wugless.models.responding.new_subject import new_subject
 from wugless.numerics import Floats, batches
@@ -111,8 +111,9 @@ class Responding(Model[Forecast]):
             raise unknown("group to hold out", group, GROUPS)
         which, labels = pd.factorize(data.trials.frame[group])
         if group == "subject":
-            return np.column_stack([new_subject(data, draws, k) for k in range(len(labels))])
-        members = sparse.csr_array((np.ones(len(which)), (np.arange(len(which)), which)))
+            subjects = [new_subject(data, draws, k, which == k) for k in range(len(labels))]
+            return np.column_stack(subjects)
+        members = membership(which)
         model = self.built(data)
         return np.vstack([each @ members for [each] in evaluated(model, [pointwise(model)], draws)])
 

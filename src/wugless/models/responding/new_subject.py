@@ -1,18 +1,17 @@
 """The likelihood of one subject's trials, were that subject new.
 
 The subject's two likings are integrated out by Gauss–Hermite quadrature, centred for each draw by
-a few short Newton steps. That takes 45 likelihoods a draw, and is several times quicker as
-products of matrices than through the whole model.
+a few short Newton steps. That takes 45 likelihoods a draw, so they are taken from this
+subject's trials alone, as products of matrices, and not from the whole model.
 """
 
 import numpy as np
-import pandas as pd
 import xarray as xr
 from scipy.special import logsumexp
 
 from wugless.data.experiments.forecast import Forecast
 from wugless.learners.choices import bias_codes, respond
-from wugless.numerics import Floats, Ints, batches
+from wugless.numerics import Bools, Floats, Ints, batches
 
 _NODES = 5
 _STEP = 0.3
@@ -20,9 +19,8 @@ _AROUND = _STEP * np.vstack([[0, 0], np.eye(2), -np.eye(2)])
 _REACHES = (1.0, 1.0, 0.5, 0.5)  # a free Newton step overshoots where lapses flatten the likelihood
 
 
-def new_subject(data: Forecast, draws: xr.Dataset, subject: int) -> Floats:
-    """For each draw, the log-likelihood of the trials of the subject who comes at this place."""
-    own = pd.factorize(data.trials.frame["subject"])[0] == subject
+def new_subject(data: Forecast, draws: xr.Dataset, subject: int, own: Bools) -> Floats:
+    """For each draw, the log-likelihood of the `own` trials of the subject at this place."""
     grammars, grammar = np.unique(data.grammar[own], axis=0, return_inverse=True)
     counts = np.zeros(grammars.shape, np.int64)
     np.add.at(counts, (grammar, data.chosen[own]), 1)
