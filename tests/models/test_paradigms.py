@@ -112,6 +112,11 @@ def test_prediction_goes_by_label(fit):
     assert one("new").tolist() != pytest.approx(fitted.tolist())
 
 
+def test_prediction_takes_a_file(small, fit, tmp_path):
+    wl.data.write_counts(small, tmp_path / "counts.csv")
+    pd.testing.assert_frame_equal(fit.predict(tmp_path / "counts.csv"), fit.predict(small))
+
+
 def test_replicates_keep_each_lexemes_total(small, fit):
     replicates = fit.model.simulate(small, fit.draws(5), np.random.default_rng(1))
     assert (replicates.sum(axis=2) == small.total[small.total > 0]).all()

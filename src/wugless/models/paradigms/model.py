@@ -193,9 +193,13 @@ class Paradigms(Model[Counts]):
         return self.predict(data, data, draws, rng)
 
     def predict(
-        self, fitted: Counts, data: Counts, draws: xr.Dataset, rng: np.random.Generator
+        self,
+        fitted: Counts,
+        data: Counts | TableSource,
+        draws: xr.Dataset,
+        rng: np.random.Generator,
     ) -> pd.DataFrame:
-        data = data.select(fitted.cells)
+        data = self.prepared(data).select(fitted.cells)
         h0 = self.plug_in(data.extended(fitted))[: len(data)]
         return paradigm_table(self._conjugate(data, fitted, draws, rng), h0, self.beta, rng)
 
