@@ -75,7 +75,8 @@ def test_a_fit_recovers_the_concentration_of_floored_counts_with_real_totals(rnc
 
 def test_the_papers_learner_has_its_closed_forms(cli, small):
     wl.data.write_counts(small, "small.csv")
-    assert cli("paradigms", "small.csv", "--centre", "mode", "--beta", 2, "--out", "o").status == 0
+    options = ("--centre", "mode", "--beta", 2, "--seed", 1, "--out", "o")
+    assert cli("paradigms", "small.csv", *options).status == 0
     t = pd.read_csv("o/paradigms.csv")
     shape, size = 2 * t["h0"] + t["count"] + 1, 2 + t["total"] + 3
     assert t["map"].tolist() == pytest.approx(((shape - 1) / (size - 3)).tolist())
